@@ -53,9 +53,9 @@ def _pooled(performances: list[dict[str, Any]], part: str, whole: str) -> float:
     return float(sum((each["confusion"] or {}).get(part, 0) for each in slides) / sum(each[whole] for each in slides))
 
 
-def import_breast_set() -> None:
+def import_breast_set(protocol: str = "invasive.toml") -> None:
     breast = breast_folder()
-    agreed = ("--protocol", breast / "invasive.toml", "--approved", "--exhaustive")
+    agreed = ("--protocol", breast / protocol, "--approved", "--exhaustive")
     lamina("import", breast / "manifest.csv", "--study", "breast", *agreed)
 
 

@@ -2,6 +2,7 @@
 
 import argparse
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from benchmarks.harness import PEERS, lamina, model_folder, peer_python, run
 from ml.detectors.patch_classifier.features import run_network
+from ml.detectors.patch_classifier.recipes import LAYOUT
 from ml.detectors.patch_classifier.scorer import PatchScorer
 from ml.detectors.registry import load_model
 from ml.progress import Unwatched
@@ -18,7 +20,7 @@ from ml.slides.patch_grid import PatchGrid
 from ml.slides.tissue import tissue_patches
 
 PEER_PART_SIDE = 20  # patches
-SMALL_BLOCK = 200
+SMALL_BLOCKS = replace(LAYOUT, largest=LAYOUT.largest // 6)
 
 
 def block_dependence(model: int, grid: PatchGrid, tissue: NDArray[np.bool_]) -> float:
@@ -26,7 +28,7 @@ def block_dependence(model: int, grid: PatchGrid, tissue: NDArray[np.bool_]) -> 
     scorer = load_model(model_folder(model)).scorer
     assert isinstance(scorer, PatchScorer)
     usual = run_network(scorer.engine, grid, tissue, Unwatched())
-    small = run_network(scorer.engine, grid, tissue, Unwatched(), SMALL_BLOCK)
+    small = run_network(scorer.engine, grid, tissue, Unwatched(), SMALL_BLOCKS)
     return float(np.abs(usual.table[usual.row_of, 0] - small.table[small.row_of, 0]).max())
 
 

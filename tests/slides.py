@@ -102,7 +102,15 @@ def damage_tile(path, level, index):
 def labelled_from_file(path, center="north"):
     shapes = read_outline_file(path.with_suffix(".geojson")).marks
     outlines = ClassMap((drawn.shape, CLASSES.get(drawn.label, TissueClass.NON_EPITHELIUM)) for drawn in shapes)
-    return LabelledSlide(path, 0.5, path.stem.split("-")[0], outlines, is_exhaustive=True, center=center)
+    return LabelledSlide(
+        path,
+        0.5,
+        path.stem.split("-")[0],
+        outlines,
+        is_exhaustive=True,
+        center=center,
+        labels=[drawn.label for drawn in shapes],
+    )
 
 
 def square(left, top, side):

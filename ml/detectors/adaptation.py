@@ -16,7 +16,7 @@ def adapt(parent: Path, center: str, grids: Sequence[PatchGrid], folder: Path) -
     card = ModelCard.load(parent)
     if not card.settings["matches_colours"]:
         raise InvalidInput("This model's recipe does no colour matching. Calibrate it with labels.")
-    for name in find_detector(card.detector).files:
+    for name in find_detector(card.detector).files(card):
         shutil.copyfile(parent / name, folder / name)
     fit = replace(card.reference, colours=colours_of(grids), validation=None)
     return replace(card, centers=card.centers | {center: fit}, last_center=center, learning_curve=[])

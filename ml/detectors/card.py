@@ -38,6 +38,9 @@ class ModelCard:
     unreplayed_centers: list[str] = field(default_factory=list)  # whose data was not to be had in calibrating
     learning_curve: list[list[float]] = field(default_factory=list)  # patients, and AUC
     is_single_reader: bool = False  # some of its outlines had no second opinion
+    groups: dict[str, str] = field(default_factory=dict)  # labels that it puts in another class than its protocol does
+    hard_negatives: int = 0
+    unseen_hard_negatives: int = 0  # of those, accepted in bulk
     format: int = MODEL_FORMAT
 
     def fit_for(self, center: str | None) -> CenterFit:

@@ -17,9 +17,10 @@ LARGEST_BYTES = 2 * 10**9
 
 
 def pack(folder: Path, protocol: str, file: IO[bytes]) -> None:
+    card = ModelCard.load(folder)
     with zipfile.ZipFile(file, "w") as archive:
         archive.writestr(PROTOCOL_FILE, protocol)
-        for name in (CARD_FILE, *find_detector(ModelCard.load(folder).detector).files):
+        for name in (CARD_FILE, *find_detector(card.detector).files(card)):
             archive.write(folder / name, name)
 
 
@@ -29,7 +30,7 @@ def unpack_model(path: Path, folder: Path) -> tuple[ModelCard, str]:
         unpack(path, folder)
         card, protocol = ModelCard.load(folder), (folder / PROTOCOL_FILE).read_text(encoding="utf-8")
         detector = find_detector(card.detector)
-        if {file.name for file in folder.iterdir()} != {CARD_FILE, PROTOCOL_FILE, *detector.files}:
+        if {file.name for file in folder.iterdir()} != {CARD_FILE, PROTOCOL_FILE, *detector.files(card)}:
             raise InvalidInput("It does not hold the files that a model has.")
         for name in (None, *card.centers):
             fit = card.fit_for(name)

@@ -7,9 +7,10 @@ from pathlib import Path
 from ml.detectors.card import ModelCard
 from ml.detectors.interface import Detector, Scorer
 from ml.detectors.patch_classifier.detector import PatchClassifier
+from ml.detectors.segmenter.detector import Segmenter
 from ml.errors import InvalidInput
 
-DETECTORS: dict[str, Detector] = {PatchClassifier.name: PatchClassifier()}
+DETECTORS: dict[str, Detector] = {PatchClassifier.name: PatchClassifier(), Segmenter.name: Segmenter()}
 
 
 def find_detector(name: str) -> Detector:

@@ -1,67 +1,84 @@
 """A detector's scores set beside agreed outlines."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ml.detectors.card import CenterFit
-from ml.detectors.interface import Fate, ScoreMap, Scorer
+from ml.detectors.card import CenterFit, ModelCard
+from ml.detectors.interface import Scorer
+from ml.detectors.tally import LEVELS, Tally, tally
 from ml.errors import NotEnoughData
+from ml.evaluation.classes import class_figures
+from ml.evaluation.froc import froc
 from ml.evaluation.roc import Scored
 from ml.evaluation.thresholds import best_f1_threshold, sensitive_threshold
-from ml.evaluation.truth import LabelledSlide, PatchTruth
+from ml.evaluation.truth import LabelledSlide
 from ml.progress import Progress, Unwatched
 from ml.training.colour import Colours
 
-ERRORS_A_SLIDE, ERRORS_A_KIND = 3, 30
+ERRORS_A_KIND = 30
+Thresholds = Mapping[str, tuple[float, float | None]]  # by center: of cells, and of slides
 
 
 @dataclass(frozen=True)
 class Performance:
-    """A patch that the filter drops scores 0, so its misses count."""
+    """What a detector skips scores 0, so its misses count."""
 
-    screened: list[tuple[LabelledSlide, ScoreMap]]
+    tallies: list[Tally]
 
     def at(self, center: str) -> "Performance":
-        return Performance([(slide, scores) for slide, scores in self.screened if slide.center == center])
+        return Performance([each for each in self.tallies if each.slide.center == center])
 
     @property
     def _numbers(self) -> dict[str, int]:
-        return {patient: number for number, patient in enumerate(sorted({slide.patient for slide, _ in self.screened}))}
+        return {patient: number for number, patient in enumerate(sorted({each.slide.patient for each in self.tallies}))}
+
+    @property
+    def _callable(self) -> list[Tally]:
+        return [each for each in self.tallies if each.slide.has_lesion is not None and each.is_read]
 
     @property
     def patches(self) -> Scored:
-        parts, numbers = [], self._numbers
-        for slide, score_map in self.screened:
-            counts = (slide.patch_truth != PatchTruth.UNSCORED) & (score_map.fates != Fate.UNREAD)
-            parts.append(
-                (score_map.scores[counts], slide.patch_truth[counts] == PatchTruth.POSITIVE, numbers[slide.patient])
-            )
+        """The detector's own cells, whatever their size."""
+        numbers = self._numbers
+        parts = [(*each.cells[:2], numbers[each.slide.patient]) for each in self.tallies]
+        return Scored.joined(parts, np.concatenate([np.zeros(0, int), *(each.cells[2] for each in self.tallies)]))
+
+    def slides(self, thresholds: Thresholds | None = None) -> Scored:
+        """By their strongest cell or, given thresholds, by the papers' ratio."""
+        numbers, parts = self._numbers, []
+        for each in self._callable:
+            score = each.ratio.at(thresholds[each.slide.center][0]) if thresholds else each.strongest
+            parts.append(([score], [each.slide.has_lesion], numbers[each.slide.patient]))
         return Scored.joined(parts)
 
-    def slides(self, patch_threshold: float, by_ratio: bool) -> Scored:
-        numbers = self._numbers
-        return Scored.joined(
-            [
-                ([score_map.slide_score(patch_threshold, by_ratio)], [slide.has_lesion], numbers[slide.patient])
-                for slide, score_map in self.screened
-                if slide.has_lesion is not None and not score_map.share_of_tissue(Fate.UNREAD)
-            ]
-        )
-
-    def summary(self, patch_threshold: float, slide_threshold: float | None, by_ratio: bool) -> dict[str, Any]:
-        kept = [
-            score_map.fates[slide.patch_truth == PatchTruth.POSITIVE] == Fate.SCORED
-            for slide, score_map in self.screened
-        ]
+    def summary(self, thresholds: Thresholds, by_ratio: bool) -> dict[str, Any]:
+        of_cells = [thresholds[each.slide.center][0] for each in self.tallies]
+        of_slides = [thresholds[each.slide.center][1] for each in self._callable]
+        confusions = [each.confusion for each in self.tallies if each.confusion is not None]
         return {
             "patients": len(self._numbers),
-            "patches": self.patches.summary(patch_threshold),
-            "slides": self.slides(patch_threshold, by_ratio).summary(slide_threshold),
-            "lesion_patches_kept": int(sum(each.sum() for each in kept)),
+            "patches": self.patches.summary(np.repeat(of_cells, [len(each.cells[0]) for each in self.tallies])),
+            "slides": self.slides(thresholds if by_ratio else None).summary(
+                None if None in of_slides or not of_slides else np.array(of_slides)
+            ),
+            "lesion_patches_kept": sum(each.lesion_cells_kept for each in self.tallies),
+            "ratio_auc": self.slides(thresholds).auc,
+            "dice": self._dice(of_cells),
+            "classes": class_figures(np.sum(confusions, 0)) if confusions else None,
+            "froc": froc([each.hits for each in self.tallies if each.hits]),
         }
+
+    def _dice(self, thresholds: list[float]) -> float | None:
+        """Of the lesion, pooled over the slides on which every lesion is marked."""
+        shared = total = 0.0
+        for each, threshold in zip(self.tallies, thresholds, strict=True):
+            if each.slide.is_exhaustive:
+                found = each.by_level[:, max(1, int(np.ceil(threshold * (LEVELS - 1)))) :].sum(1)
+                shared, total = shared + found[0], total + found.sum() + each.by_level[0].sum()
+        return float(2 * shared / total) if total else None
 
     def fit(self, center: str, colours: Colours, by_ratio: bool, is_exploratory: bool) -> CenterFit:
         """Thresholds from the center's own validation patients. The others' can only make calls more sensitive."""
@@ -69,51 +86,56 @@ class Performance:
             raise NotEnoughData("The validation patients' outlined tissue cannot be read.")
         own = self.at(center)
         patch_threshold = best_f1_threshold((own if own.patches.has_both_classes else self).patches)
-        slides, slide_threshold = own.slides(patch_threshold, by_ratio), None
+        slides, slide_threshold = own.slides({center: (patch_threshold, None)} if by_ratio else None), None
         if slides.has_both_classes and not is_exploratory:
-            pooled = sensitive_threshold(self.slides(patch_threshold, by_ratio))
-            slide_threshold = best_f1_threshold(slides) if by_ratio else min(sensitive_threshold(slides), pooled)
-            slide_threshold = max(slide_threshold, 1e-6)  # a slide that scores nothing has nothing to show
-        return CenterFit(
-            colours,
-            patch_threshold,
-            slide_threshold,
-            own.summary(patch_threshold, slide_threshold, by_ratio),
-            is_exploratory,
-        )
+            sensitive = min(sensitive_threshold(slides), sensitive_threshold(self.slides()))
+            # A slide that scores nothing has nothing to show.
+            slide_threshold = max(best_f1_threshold(slides) if by_ratio else sensitive, 1e-6)
+        summary = own.summary({center: (patch_threshold, slide_threshold)}, by_ratio)
+        return CenterFit(colours, patch_threshold, slide_threshold, summary, is_exploratory)
 
-    def worst_errors(self, patch_threshold: float) -> list[tuple[LabelledSlide, dict[str, Any]]]:
+    def worst_errors(self, thresholds: Thresholds) -> list[tuple[LabelledSlide, dict[str, Any]]]:
         """The lesion patches that scored lowest, and then the others that scored highest; a few from any one slide."""
         errors = []
         for is_miss in (True, False):
-            found = []
-            for slide, score_map in self.screened:
-                is_wrong = ((slide.patch_truth == PatchTruth.POSITIVE) == is_miss) & (
-                    (score_map.scores < patch_threshold) == is_miss
-                )
-                places = np.argwhere(
-                    is_wrong & (slide.patch_truth != PatchTruth.UNSCORED) & (score_map.fates != Fate.UNREAD)
-                )
-                badness = score_map.scores[tuple(places.T)] * (-1 if is_miss else 1)
-                for index in np.argsort(-badness)[:ERRORS_A_SLIDE]:
-                    row, column = places[index].tolist()
-                    box = [edge * score_map.cell_px for edge in (column, row, column + 1, row + 1)]
-                    fate = Fate(score_map.fates[row, column]).name.lower()
-                    found.append(
-                        (
-                            badness[index],
-                            slide,
-                            {"is_miss": is_miss, "score": abs(float(badness[index])), "box_px": box, "fate": fate},
-                        )
-                    )
-            errors += [entry[1:] for entry in sorted(found, key=lambda entry: -entry[0])[:ERRORS_A_KIND]]
+            found = [
+                (each.slide, suspect)
+                for each in self.tallies
+                for suspect in each.suspects
+                if suspect["is_miss"] == is_miss == (suspect["score"] < thresholds[each.slide.center][0])
+            ]
+            errors += sorted(found, key=lambda error: error[1]["score"], reverse=not is_miss)[:ERRORS_A_KIND]
         return errors
 
 
-def measure(scorer: Scorer, slides: Sequence[LabelledSlide], progress: Progress) -> Performance:
-    screened = []
+def measure(
+    scorer: Scorer,
+    slides: Sequence[LabelledSlide],
+    progress: Progress,
+    finding_thresholds: Mapping[str, float] | None = None,
+    ignored_under_um: float = 0,
+) -> Performance:
+    tallies = []
     for number, slide in enumerate(slides):
         progress.advance(number / len(slides), f"Scoring slide {number + 1} of {len(slides)}")
-        score_map = scorer.score(slide.grid, Unwatched())
-        screened.append((slide, replace(score_map, looks=score_map.looks[:0].copy())))
-    return Performance(screened)
+        threshold = finding_thresholds[slide.center] if finding_thresholds else None
+        tallies.append(tally(slide, scorer.score(slide.grid, Unwatched()), threshold, ignored_under_um))
+    return Performance(tallies)
+
+
+def assess(
+    card: ModelCard,
+    scorer: Scorer,
+    slides: Sequence[LabelledSlide],
+    names: Mapping[str, str | None],
+    progress: Progress,
+    ignored_under_um: float = 0,
+) -> tuple[Performance, Thresholds]:
+    """As screening would see the slides. `names` says under which name, if any, the card has each slide's center."""
+    seen = [slide.seen_with(card.colours_for(names[slide.center])) for slide in slides]
+    fits = {center: card.fit_for(name) for center, name in names.items()}
+    of_findings = {center: card.finding_threshold(name) for center, name in names.items()}
+    return (
+        measure(scorer, seen, progress, of_findings, ignored_under_um),
+        {center: (fit.patch_threshold, fit.slide_threshold) for center, fit in fits.items()},
+    )

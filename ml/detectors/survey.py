@@ -39,8 +39,8 @@ def survey(
         score_map = scorer.score(grid, Unwatched())
         if not len(places := np.argwhere(score_map.fates == Fate.SCORED)):
             continue
-        scores = score_map.scores[tuple(places.T)]
-        boxes = np.hstack([places[:, ::-1], places[:, ::-1] + 1]) * score_map.cell_px
+        scores = score_map.patch_scores[tuple(places.T)]
+        boxes = np.hstack([places[:, ::-1], places[:, ::-1] + 1]) * grid.cell_px
         doubt = 1 - np.abs(scores - threshold) / max(threshold, 1 - threshold)
         shifts.append((score_map.strangeness > 1).mean())
         # A patch that the slide's edge cuts looks unlike the others, and has little to annotate.

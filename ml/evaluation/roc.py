@@ -18,13 +18,18 @@ class Scored:
     scores: NDArray[np.float32]
     is_positive: NDArray[np.bool_]
     patients: NDArray[np.int_] | None = None  # a number for each score's patient
+    counts: NDArray[np.int_] | None = None  # how many cases each score stands for, if not one
 
     @classmethod
-    def joined(cls, parts: Sequence[tuple[Any, Any, int]]) -> "Scored":
+    def joined(cls, parts: Sequence[tuple[Any, Any, int]], counts: NDArray[np.int_] | None = None) -> "Scored":
         """From scores, truths and their one patient, a part at a time."""
         scores, truths = (np.concatenate([[], *(part[column] for part in parts)]) for column in (0, 1))
         patients = np.repeat([patient for _, _, patient in parts], [len(part[0]) for part in parts] or 0)
-        return cls(scores.astype(np.float32), truths.astype(bool), patients.astype(int))
+        return cls(scores.astype(np.float32), truths.astype(bool), patients.astype(int), counts)
+
+    @property
+    def weights(self) -> NDArray[np.int_]:
+        return np.ones(len(self.scores), int) if self.counts is None else self.counts
 
     @property
     def has_both_classes(self) -> bool:
@@ -32,22 +37,28 @@ class Scored:
 
     @property
     def auc(self) -> float | None:
-        return float(roc_auc_score(self.is_positive, self.scores)) if self.has_both_classes else None
+        return (
+            float(roc_auc_score(self.is_positive, self.scores, sample_weight=self.counts))
+            if self.has_both_classes
+            else None
+        )
 
-    def summary(self, threshold: float | None) -> dict[str, Any]:
+    def summary(self, threshold: float | NDArray[Any] | None) -> dict[str, Any]:
         """Counts, curves, and each of RATES with its 95% interval. With no threshold there is only the AUC."""
-        truth, is_called = self.is_positive, self.scores >= (threshold or 0)
+        truth, weights = self.is_positive, self.weights
+        is_called = self.scores >= np.asarray(0 if threshold is None else threshold, np.float32)
         cells = [truth & is_called, ~truth & is_called, truth & ~is_called, ~truth & ~is_called]
-        counts = np.array([cell.sum() for cell in cells])
+        counts = np.array([weights[cell].sum() for cell in cells])
         values = {"auc": self.auc} | ({} if threshold is None else _rates(counts))
         intervals = self._intervals(cells)
         names = ("true_positives", "false_positives", "false_negatives", "true_negatives")
+        cases = {"y_true": truth, "y_score": self.scores, "sample_weight": weights}
         summary = {
-            "positives": int(truth.sum()),
-            "negatives": int((~truth).sum()),
+            "positives": int(weights[truth].sum()),
+            "negatives": int(weights[~truth].sum()),
             "confusion": None if threshold is None else dict(zip(names, counts.tolist(), strict=True)),
-            "roc": _thinned(*roc_curve(truth, self.scores)[:2]) if self.has_both_classes else [],
-            "precision_recall": _thinned(*precision_recall_curve(truth, self.scores)[1::-1]) if truth.any() else [],
+            "roc": thinned(*roc_curve(**cases)[:2]) if self.has_both_classes else [],
+            "precision_recall": thinned(*precision_recall_curve(**cases)[1::-1]) if truth.any() else [],
         }
         for name in RATES:
             is_known = (value := values.get(name)) is not None and not np.isnan(value)
@@ -60,11 +71,11 @@ class Scored:
         if (count := len(patients)) < 2:
             return {}
         draws = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), RESAMPLES).astype(float)
-        drawn = _rates(np.array([draws @ np.bincount(owner[cell], minlength=count) for cell in cells]))
+        drawn = _rates(np.array([draws @ np.bincount(owner[cell], self.weights[cell], count) for cell in cells]))
         ranks = np.unique(self.scores, return_inverse=True)[1]
         slots = owner * SCORE_STEPS + ranks * min(SCORE_STEPS, ranks.max() + 1) // (ranks.max() + 1)
         positives, negatives = (
-            draws @ np.bincount(slots[side], minlength=count * SCORE_STEPS).reshape(count, -1)
+            draws @ np.bincount(slots[side], self.weights[side], count * SCORE_STEPS).reshape(count, -1)
             for side in (self.is_positive, ~self.is_positive)
         )
         drawn["auc"] = _ratio(
@@ -112,7 +123,7 @@ def _rates(counts: NDArray[Any]) -> dict[str, Any]:
     }
 
 
-def _thinned(x: NDArray[np.float64], y: NDArray[np.float64]) -> list[list[float]]:
+def thinned(x: NDArray[np.float64], y: NDArray[np.float64]) -> list[list[float]]:
     kept = np.unique(np.linspace(0, len(x) - 1, CURVE_POINTS).round().astype(int))
     points: list[list[float]] = np.column_stack([x, y])[kept].round(4).tolist()
     return points

@@ -9,7 +9,9 @@ SLIDE_SENSITIVITY = 0.95
 
 
 def best_f1_threshold(scored: Scored) -> float:
-    precision, recall, candidates = precision_recall_curve(scored.is_positive, scored.scores)
+    precision, recall, candidates = precision_recall_curve(
+        scored.is_positive, scored.scores, sample_weight=scored.counts
+    )
     f1 = precision * recall / np.maximum(precision + recall, 1e-12)
     return _midway_down(float(candidates[f1[:-1].argmax()]), scored)
 

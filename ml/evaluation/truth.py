@@ -1,15 +1,18 @@
 """What agreed outlines say of a slide and of each of its patches."""
 
 import copy
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ml.outlines.classes import UNMARKED, TissueClass
+from ml.outlines.classes import FIRST_LABEL, HARD_NEGATIVE, NEVER_NEGATIVE, NOT_LESION, UNMARKED, TissueClass
+from ml.outlines.geometry import Shape
 from ml.outlines.raster import ClassMap
+from ml.slides.box import Box
 from ml.slides.opening import Source, open_slide
 from ml.slides.patch_grid import PatchGrid
 from ml.slides.slide import Pixels
@@ -27,6 +30,7 @@ class PatchTruth(IntEnum):
     POSITIVE = 1
     NEGATIVE_EPITHELIUM = 2
     NEGATIVE = 3
+    HARD_NEGATIVE = 4
 
 
 @dataclass(eq=False)
@@ -39,11 +43,43 @@ class LabelledSlide:
     center: str = ""
     colours: Pixels | None = None  # as PatchGrid has them
     kept: NDArray[np.bool_] | None = None  # the patches that pass a detector's filter
+    labels: Sequence[str] = ()  # of each of the outlines, where known
+    hard_negatives: Sequence[Shape] = ()
+    _by_label: dict[tuple[str, ...], ClassMap] = field(default_factory=dict, init=False)
 
     def seen_with(self, colours: Pixels | None, kept: NDArray[np.bool_] | None = None) -> "LabelledSlide":
         seen = copy.copy(self)  # with what is already cached
         seen.colours, seen.kept = colours, kept
         return seen
+
+    def mask(self, box: Box, downsample: float, labels: tuple[str, ...] = ()) -> NDArray[np.uint8]:
+        """What trains, for each pixel of a box in the scaled frame. `labels` are numbered from FIRST_LABEL."""
+        mask = self.outlines.mask(box, downsample)
+        is_hard = self._hard.mask(box, downsample).astype(bool)
+        is_hard[is_hard] = ~np.isin(mask[is_hard], NEVER_NEGATIVE)
+        if labels and self.labels:
+            if labels not in self._by_label:
+                self._by_label[labels] = ClassMap(
+                    (shape, FIRST_LABEL + labels.index(label) if label in labels else tissue_class)
+                    for (shape, tissue_class), label in zip(self.outlines.outlines, self.labels, strict=True)
+                )
+            mask = self._by_label[labels].mask(box, downsample)
+        if self.is_exhaustive:
+            mask[mask == UNMARKED] = NOT_LESION
+        mask[is_hard] = HARD_NEGATIVE
+        return mask
+
+    def set_hard_negatives(self, shapes: Sequence[Shape]) -> None:
+        self.hard_negatives = shapes
+        for outdated in ("_hard", "patch_truth"):
+            vars(self).pop(outdated, None)
+
+    def is_marked_in(self, box: Box, downsample: float) -> bool:
+        return self.outlines.touches(box, downsample) or self._hard.touches(box, downsample)
+
+    @cached_property
+    def _hard(self) -> ClassMap:
+        return ClassMap((shape, 1) for shape in self.hard_negatives)
 
     @property
     def taught(self) -> NDArray[np.uint8]:
@@ -72,8 +108,12 @@ class LabelledSlide:
         truth = np.zeros(grid.shape, np.uint8)
         is_vouched_for = self.tissue if self.is_exhaustive else np.zeros(grid.shape, bool)
         for piece in grid.whole_patches.pieces(16):
-            mask = self.outlines.mask(piece.scaled(MASK_SIDE), grid.cell_px / MASK_SIDE)
-            truth[piece.slices] = _judge(mask, is_vouched_for[piece.slices])
+            place = piece.scaled(MASK_SIDE), grid.cell_px / MASK_SIDE
+            truth[piece.slices] = _judge(self.outlines.mask(*place), is_vouched_for[piece.slices])
+            if self._hard.touches(*place):
+                patches = self.mask(*place).reshape(piece.height, MASK_SIDE, piece.width, MASK_SIDE)
+                is_hard = (patches == HARD_NEGATIVE).mean((1, 3)) >= 0.5
+                truth[piece.slices][is_hard & ~np.isin(patches, NEVER_NEGATIVE).any((1, 3))] = PatchTruth.HARD_NEGATIVE
         return truth
 
 

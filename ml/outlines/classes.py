@@ -14,3 +14,6 @@ class TissueClass(IntEnum):
 
 UNMARKED = 0
 NOT_LESION = 255  # unmarked on an exhaustively marked slide: no lesion, but it may be epithelium
+HARD_NEGATIVE = 254  # a model's false alarm
+FIRST_LABEL = 10  # in a mask by label
+NEVER_NEGATIVE = (TissueClass.LESION, TissueClass.EXCLUDED)

@@ -18,10 +18,18 @@ class ClassMap:
     """The outlines of one slide, each with its TissueClass or another number. Where they overlap, the smaller wins."""
 
     def __init__(self, outlines: Iterable[tuple[Shape, int]]) -> None:
+        self.outlines = outlines = list(outlines)
         # Between equal areas the lesion is drawn last, so that order in a file decides nothing.
         self._outlines = sorted(outlines, key=lambda outline: (-outline[0].area, -outline[1]))
         self._tree = shapely.STRtree([shape for shape, _ in self._outlines])
         self.classes = {tissue_class for _, tissue_class in self._outlines}
+
+    def shapes_of(self, *classes: int) -> list[Shape]:
+        return [shape for shape, tissue_class in self.outlines if tissue_class in classes]
+
+    def touches(self, box: Box, downsample: float) -> bool:
+        """Whether the bounds of any outline reach into a box in the scaled frame."""
+        return bool(self._tree.query(shapely.box(*np.multiply(box, downsample).tolist())).size)
 
     def mask(self, box: Box, downsample: float) -> NDArray[np.uint8]:
         """The class of each pixel of a box in the scaled frame."""

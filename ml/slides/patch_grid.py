@@ -10,8 +10,8 @@ from ml.slides.box import Box
 from ml.slides.slide import Pixels, Slide
 
 PATCH_UM = 128
+CELLS_A_SIDE = 16  # the segmenter's, of 8 µm
 SCALE_TOLERANCE = 0.03
-COARSEST_MPP = 2.1  # the patch classifier looks at 2 µm/px
 
 
 @dataclass(frozen=True)
@@ -26,10 +26,12 @@ class PatchGrid:
 
     @property
     def cell_px(self) -> int:
-        """A patch's side. Within 3% it is a power of two, so that stored levels need no resampling."""
+        """A patch's side, in whole cells. Within 3% it is a power of two, so that levels need no resampling."""
         exact = PATCH_UM / self.mpp
         power = int(2 ** round(math.log2(exact)))
-        return power if abs(power / exact - 1) <= SCALE_TOLERANCE else round(exact)
+        return (
+            power if abs(power / exact - 1) <= SCALE_TOLERANCE else CELLS_A_SIDE * max(1, round(exact / CELLS_A_SIDE))
+        )
 
     @property
     def box(self) -> Box:

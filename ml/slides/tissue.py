@@ -21,7 +21,7 @@ def is_stained(pixels: Pixels) -> NDArray[np.bool_]:
     return np.asarray(chroma >= LEAST_CHROMA)
 
 
-def tissue_patches(grid: PatchGrid) -> NDArray[np.bool_]:
+def tissue_patches(grid: PatchGrid, least_share: float = LEAST_TISSUE_SHARE) -> NDArray[np.bool_]:
     """Patches that hold tissue, or that cannot be read and so may."""
     tissue = np.ones(grid.shape, bool)
     for piece in grid.box.pieces(32):
@@ -30,5 +30,5 @@ def tissue_patches(grid: PatchGrid) -> NDArray[np.bool_]:
         except UnreadableRegion:
             continue
         stained = is_stained(pixels).reshape(piece.height, SAMPLES_A_SIDE, piece.width, SAMPLES_A_SIDE)
-        tissue[piece.slices] = stained.mean((1, 3)) >= LEAST_TISSUE_SHARE
+        tissue[piece.slices] = stained.mean((1, 3)) >= least_share
     return tissue

@@ -2,6 +2,8 @@
 
 import torch
 
+GPU_BATCH_FACTOR = 8
+
 
 def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")

@@ -71,7 +71,7 @@ def test_from_sign_in_through_calibration_to_the_heatmap(admin, new_page, instal
     admin.goto("/studies/1/models")
     click(admin, "Screen with the active models")
     admin.get_by_role("link", name="See the results").click(**JOB)
-    admin.get_by_role("link", name="Positive").first.click()
+    admin.get_by_role("link", name=re.compile("^SOUTH-")).first.click()
     expect(admin.get_by_label("Result", exact=True)).to_contain_text("Positive")
     painted = wait_for(lambda: admin.evaluate(PAINTED_SHARE), 20)
     admin.get_by_role("slider", name="Threshold").press("End")

@@ -16,16 +16,17 @@ from safetensors.torch import save_file
 from sklearn.ensemble import RandomForestClassifier
 
 from ml.detectors.calls import Call
-from ml.detectors.findings import find_findings
+from ml.detectors.findings import Findings
 from ml.detectors.interface import Fate, ScoreMap, TrainingRequest
 from ml.detectors.model_file import pack, unpack_model
-from ml.detectors.patch_classifier.backbones import create_backbone, freeze_first_stage
-from ml.detectors.patch_classifier.blocks import MARGIN, plan_blocks, read_block
+from ml.detectors.networks.backbones import create_backbone, freeze_first_stage
+from ml.detectors.networks.blocks import plan_blocks, read_block
+from ml.detectors.networks.network import TorchEngine
 from ml.detectors.patch_classifier.detector import NETWORK_FILE
 from ml.detectors.patch_classifier.features import SlideFeatures
 from ml.detectors.patch_classifier.forest import Forest
-from ml.detectors.patch_classifier.network import PatchNetwork, TorchEngine
-from ml.detectors.patch_classifier.recipes import RECIPES
+from ml.detectors.patch_classifier.network import PatchNetwork
+from ml.detectors.patch_classifier.recipes import LAYOUT, RECIPES
 from ml.detectors.registry import find_detector, load_model
 from ml.detectors.scoring import measure
 from ml.detectors.screening import FILTER_FILE, FINDINGS_FILE, HEATMAP_FILE, screen_slide
@@ -53,9 +54,9 @@ def unseen(cohort):
 @given(arrays(bool, array_shapes(min_dims=2, max_dims=2, max_side=40)))
 def test_blocks_cover_each_wanted_patch_once(wanted):
     covered = np.zeros(wanted.shape, int)
-    for box in plan_blocks(wanted, largest=300):
+    for box in plan_blocks(wanted, layout := replace(LAYOUT, largest=300 * 64**2)):
         covered[box.slices] += 1
-        assert box.grown(MARGIN).width * box.grown(MARGIN).height <= 300
+        assert layout.cost(box) <= layout.largest
     assert covered.max() <= 1
     assert covered[wanted].all()
 
@@ -79,13 +80,13 @@ def test_resnet50s_features_do_not_depend_on_where_blocks_are_cut(unseen):
     whole, part = Box(0, 0, 8, 8), Box(3, 4, 5, 5)
     with torch.no_grad():
         wide, narrow = (
-            network(torch.from_numpy(read_block(unseen.grid, box).pixels)[None])[0] for box in (whole, part)
+            network(torch.from_numpy(read_block(unseen.grid, box, LAYOUT).pixels)[None])[0] for box in (whole, part)
         )
     assert (wide[part.slices] - narrow).abs().max() < 0.002 * wide.max()
 
 
 def test_the_fast_path_scores_as_torch_does(model, model_folder, unseen):
-    network = PatchNetwork.load("test_resnet", 16, model_folder / NETWORK_FILE).requires_grad_(False)
+    network = PatchNetwork("test_resnet", 16).restored(model_folder / NETWORK_FILE).requires_grad_(False)
     plain = replace(model.scorer, engine=lambda pixels: network(torch.from_numpy(pixels)[None])[0].numpy())
     fast, plain = (scorer.score(unseen.grid, Unwatched()).scores for scorer in (model.scorer, plain))
     assert np.abs(fast - plain).mean() < 0.02
@@ -99,8 +100,8 @@ def test_context_is_the_mean_over_tissue_in_the_window():
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
 def test_a_gpu_in_mixed_precision_scores_as_a_cpu_does(model_folder, unseen):
-    pixels = read_block(unseen.grid, unseen.grid.box).pixels
-    network = PatchNetwork.load("test_resnet", 16, model_folder / NETWORK_FILE)
+    pixels = read_block(unseen.grid, unseen.grid.box, LAYOUT).pixels
+    network = PatchNetwork("test_resnet", 16).restored(model_folder / NETWORK_FILE)
     with torch.no_grad():
         plain = network(torch.from_numpy(pixels)[None])[0].numpy()
     assert np.abs(TorchEngine(network)(pixels) - plain)[..., 0].max() < 0.05
@@ -109,7 +110,7 @@ def test_a_gpu_in_mixed_precision_scores_as_a_cpu_does(model_folder, unseen):
 def test_the_model_learns(model, cohort, unseen):
     performance = measure(model.scorer, [unseen, labelled_from_file(cohort / "p4-clear.svs")], Unwatched())
     assert performance.patches.auc > 0.95
-    assert performance.slides(0.5, False).auc == 1
+    assert performance.slides().auc == 1
 
 
 def test_the_heatmap_and_findings_lie_on_the_lesion(model, unseen, tmp_path):
@@ -127,7 +128,7 @@ def test_the_heatmap_and_findings_lie_on_the_lesion(model, unseen, tmp_path):
 def test_findings_are_ranked_and_one_cell_is_a_finding(tmp_path):
     scores = np.array([[0.6, 0, 0, 0.9], [0, 0.7, 0, 0.2]], np.float32)
     grid = PatchGrid(open_slide(write_slide(tmp_path / "a.tiff", pink(1000, 512))), 0.5)
-    small, large = find_findings(ScoreMap(scores, scores > 0, 256, None, None), 0.5, grid)
+    small, large = Findings(ScoreMap(scores, scores > 0, 256, None, None), 0.5, grid).strongest(9)
     assert (small.score, small.shape.bounds, small.peak_px) == (pytest.approx(0.9), (768, 0, 1000, 256), (884, 128))
     assert (large.score, large.area_um2, large.shape.is_valid) == (pytest.approx(0.7), 2 * 128**2, True)
 
@@ -177,7 +178,7 @@ def test_a_model_holds_no_pickle(model_folder):
 
 def test_telemetry_cannot_load():
     script = (
-        "import sys, ml.detectors.patch_classifier.cpu_export;"
+        "import sys, ml.detectors.networks.cpu_export;"
         "print([name for name, module in sys.modules.items() if module and name.startswith('openvino_telemetry')])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).splitlines()[-1] == "[]"
@@ -263,7 +264,7 @@ def test_the_published_recipe_is_settings_of_the_same_code(cohort, south, tmp_pa
 def test_a_backbone_is_a_name_and_perhaps_a_file(tmp_path):
     source = timm.create_model("test_convnext")
     save_file(source.state_dict(), tmp_path / "w.safetensors")
-    backbone = create_backbone("test_convnext", 16, weights=str(tmp_path / "w.safetensors"))
+    backbone = create_backbone("test_convnext", [16], weights=str(tmp_path / "w.safetensors"))
     freeze_first_stage(backbone)
     weights = list(backbone.parameters())
     assert (
@@ -278,7 +279,7 @@ def test_a_backbone_is_a_name_and_perhaps_a_file(tmp_path):
         ("test_resnet", "w.pth", "must be a .safetensors"),
     ):
         with pytest.raises(InvalidInput, match=message):
-            create_backbone(name, 16, weights=file and str(tmp_path / file))
+            create_backbone(name, [16], weights=file and str(tmp_path / file))
 
 
 @pytest.mark.parametrize(

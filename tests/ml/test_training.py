@@ -12,7 +12,7 @@ from ml.outlines.raster import ClassMap
 from ml.progress import Unwatched
 from ml.training.colour import colours_of, matching
 from ml.training.loop import Lesson, Schedule, fit
-from ml.training.sampling import Batch, CropSampler, CropSettings
+from ml.training.sampling import Batch, CropSampler, CropSettings, patch_pools
 from ml.training.splits import split_by_patient
 from tests.slides import labelled_from_file
 
@@ -55,7 +55,7 @@ def test_thresholds():
 
 def test_batches_depend_on_seed_and_step_alone(slides):
     settings = CropSettings(64, 128, 3, 0.2)
-    first, again = CropSampler(slides, settings, 1), CropSampler(slides, settings, 1)
+    first, again = CropSampler(patch_pools(slides), settings, 1), CropSampler(patch_pools(slides), settings, 1)
     first.batch(0)
     assert np.array_equal(first.batch(5).pixels, again.batch(5).pixels)
     assert not np.array_equal(first.batch(5).pixels, first.batch(6).pixels)
@@ -63,9 +63,9 @@ def test_batches_depend_on_seed_and_step_alone(slides):
 
 def test_unmarked_tissue_is_unknown_unless_the_slide_is_exhaustive(slides):
     bare = replace(slides[0], outlines=ClassMap([]))
-    assert NOT_LESION in CropSampler([bare], CropSettings(64, 128, 2, 0), 0).batch(0).masks
+    assert NOT_LESION in CropSampler(patch_pools([bare]), CropSettings(64, 128, 2, 0), 0).batch(0).masks
     sparse = [replace(slide, is_exhaustive=False) for slide in slides]
-    masks = CropSampler(sparse, CropSettings(64, 512, 2, 0), 0).batch(0).masks
+    masks = CropSampler(patch_pools(sparse), CropSettings(64, 512, 2, 0), 0).batch(0).masks
     assert UNMARKED in masks
     assert NOT_LESION not in masks
 

@@ -1,7 +1,7 @@
 import io
 import json
 import shutil
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from types import SimpleNamespace
 
 import pytest
@@ -13,9 +13,9 @@ from tests.slides import PROTOCOL_FILE
 from tests.webapp.bench import Bench
 from webapp.annotations.stages import sum_up
 from webapp.centers.models import Center, User
-from webapp.detectors.models import TrainedModel
+from webapp.detectors.models import TrainedModel, TrainingSlide
 from webapp.jobs.models import Job, JobState
-from webapp.jobs.running import claim
+from webapp.jobs.running import claim_first
 from webapp.slides import tiles
 from webapp.studies.models import Membership, Role, Study
 
@@ -41,8 +41,16 @@ def lamina(*arguments):
 
 
 def run_jobs():
-    while job := Job.objects.filter(state=JobState.QUEUED).order_by("id").first():
-        claim(job.pk).execute()
+    while run := claim_first(Job.objects.filter(state=JobState.QUEUED).exclude(queue="")):
+        run.execute()
+
+
+def done(response):
+    """The result of the job that a request started."""
+    assert response.status_code == 202, response.json()
+    run_jobs()
+    assert not Job.objects.filter(state="failed").values_list("error", flat=True)
+    return Job.objects.get(pk=response.json()["id"]).result
 
 
 def signed_in(user):
@@ -94,6 +102,21 @@ def model(study, model_folder):
         study=study, protocol=study.protocol, job=job, recipe="tiny", seed=0, card=card, fits={"north": "labels"}
     )
     shutil.copytree(model_folder, model.folder)
+    return model
+
+
+@pytest.fixture
+def admin(clients):
+    return clients["admin"]
+
+
+@pytest.fixture
+def master(model, study):
+    """With the record of what it learnt from, and quick to calibrate."""
+    for entry in study.study_slides.filter(is_test=False).select_related("slide__case"):
+        use = "validation" if entry.slide.case.patient_number == "MRN-0" else "training"
+        TrainingSlide.objects.create(model=model, slide=entry.slide, case=entry.slide.case, use=use)
+    replace(model.facts, settings=model.facts.settings | {"least_steps": 80}).save(model.folder)
     return model
 
 

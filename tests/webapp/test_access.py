@@ -16,7 +16,7 @@ from webapp.annotations.models import Comparison, Duty, Thread
 from webapp.centers.models import User
 from webapp.intake import uploads
 from webapp.intake.models import Import
-from webapp.screening.models import Result
+from webapp.screening.models import REGION_FIELDS, Finding, Result
 from webapp.slides import tiles
 from webapp.slides.listing import add_to_study, save_slide
 from webapp.slides.models import Slide
@@ -57,7 +57,10 @@ def ask(study, entry, model, people, tmp_path):
     seen = {"slides": 1, "shift": 0, "samples": spots, "known_samples": spots, "regions": spots}
     survey = model.surveys.create(center=entry.center, job=model.job, **seen)
     model.evaluations.update(errors=[spots[0] | {"is_miss": True, "fate": "scored"}])
+    finding = Finding.objects.first()
+    region = {name: getattr(finding, name) for name in REGION_FIELDS} | {"geometry": square(7.25, 0, 9)}
     ids = {
+        "finding_id": finding.pk, "candidate_id": entry.candidates.create(model=model, **region).pk,
         "survey_id": survey.pk, "evaluation_id": model.evaluations.get().pk,
         "upload_id": upload.pk, "import_id": batch.pk, "number": 0,
         "study_id": study.pk, "slide_id": entry.slide_id, "key": entry.annotations.first().key,
@@ -70,7 +73,7 @@ def ask(study, entry, model, people, tmp_path):
         "name": "x", "slug": "x", "username": "stranger", "role": "admin", "protocol_source": study.protocol.source,
         "centers": ["north"], "center": "north", "slides": [entry.slide_id], "duty": "annotate",
         "usernames": ["annotator"],
-        "approvals_needed": 1, "tie_breaker": None, "is_single_reader": False,
+        "approvals_needed": 1, "tie_breaker": None, "screens_arrivals": True, "up_to": 1, "is_single_reader": False,
     }  # fmt: skip
 
     def ask(client, method, route):
@@ -103,7 +106,8 @@ def test_a_site_admin_reads_everything_but_no_patient_number(ask):
     for endpoint in (endpoint for endpoint in endpoints() if endpoint[0] == "get"):
         response = ask(client, *endpoint)
         is_the_centers = re.search("identity|original|imports/", endpoint[1])
-        assert response.status_code in ((403, 404) if is_the_centers else (200,)), endpoint
+        is_absent = is_the_centers or "epithelium" in endpoint[1]
+        assert response.status_code in ((403, 404) if is_absent else (200,)), endpoint
         assert not re.search(rb"MRN-|p0-lesion", response.getvalue() + str(response.headers).encode()), endpoint
 
 

@@ -1,43 +1,19 @@
 import shutil
 from dataclasses import replace
 
-import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from ml.detectors.patch_classifier.recipes import RECIPES
 from ml.synthetic import PINK, write_synthetic_slide
 from tests.slides import PROTOCOL_FILE
-from tests.webapp.conftest import lamina, run_jobs
+from tests.webapp.conftest import done, lamina, run_jobs
 from webapp.annotations.models import Assignment
 from webapp.centers.models import AuditEvent, Center
 from webapp.detectors.models import TrainedModel, TrainingSlide
-from webapp.jobs.models import Job
 from webapp.slides.models import Case
 from webapp.studies.models import Study
 
 AGREED = ("--approved", "--exhaustive")
-
-
-@pytest.fixture
-def admin(clients):
-    return clients["admin"]
-
-
-@pytest.fixture
-def master(model, study):
-    """With the record of what it learnt from, and quick to calibrate."""
-    for entry in study.study_slides.filter(is_test=False).select_related("slide__case"):
-        use = "validation" if entry.slide.case.patient_number == "MRN-0" else "training"
-        TrainingSlide.objects.create(model=model, slide=entry.slide, case=entry.slide.case, use=use)
-    replace(model.facts, settings=model.facts.settings | {"least_steps": 80}).save(model.folder)
-    return model
-
-
-def done(response):
-    assert response.status_code == 202, response.json()
-    run_jobs()
-    assert not Job.objects.filter(state="failed").values_list("error", flat=True)
-    return Job.objects.get(pk=response.json()["id"]).result
 
 
 def test_calibrating_promoting_and_rolling_back(master, admin, south, study, tmp_path):

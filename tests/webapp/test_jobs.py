@@ -38,7 +38,7 @@ def cancel_midway(run):
 @pytest.fixture
 def nudges(monkeypatch):
     sent = []
-    monkeypatch.setattr(services.run_job, "apply_async", lambda ids, queue: sent.extend(ids))
+    monkeypatch.setattr(services.take_jobs, "apply_async", lambda _, queue: sent.append(queue))
     return sent
 
 
@@ -63,7 +63,7 @@ def test_every_kind_of_job_imports():
 def test_a_job_is_claimed_once(submit, nudges):
     job = submit(save_a_line)
     run = claim(job.pk)
-    assert nudges == [job.pk]
+    assert nudges == ["training"]
     assert claim(job.pk) is None
     run.execute()
     job.refresh_from_db()
@@ -95,11 +95,11 @@ def test_a_job_that_keeps_killing_its_worker_is_stopped(submit):
 
 
 def test_a_lost_message_is_sent_again(submit, nudges):
-    job = submit(save_a_line)
+    submit(save_a_line)
     Job.objects.update(nudged_at=timezone.now() - timedelta(minutes=5))
     sweep()
     sweep()
-    assert nudges == [job.pk, job.pk]
+    assert nudges == ["training"] * 2
 
 
 def test_cancelling_stops_the_work(submit):

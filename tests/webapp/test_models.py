@@ -7,7 +7,7 @@ import tifffile
 from django.core.management import call_command
 
 from tests.slides import pink, square, write_slide
-from tests.webapp.conftest import lamina
+from tests.webapp.conftest import lamina, run_jobs
 from webapp.annotations.editing import Change, save_changes
 from webapp.detectors.models import TrainedModel
 from webapp.jobs.models import Job
@@ -70,13 +70,14 @@ def test_screening_a_study(study, model, clients, django_assert_max_num_queries)
     Slide.objects.filter(path__endswith="p1-clear.svs").update(stain="p53")
     Slide.objects.filter(path__endswith="p2-clear.svs").update(path="/moved/away.svs")
     admin = clients["admin"]
-    claim(admin.post(f"/api/models/{model.pk}/screenings", {}).json()["id"]).execute()
+    admin.post(f"/api/models/{model.pk}/screenings", {})
+    run_jobs()
     with django_assert_max_num_queries(16):
         rows = admin.get(f"/api/studies/{study.pk}/slides?order=score").json()["results"]
     assert [row["result"]["call"] for row in rows] == ["positive"] * 5 + ["negative"] * 3 + ["unassessable"] * 2
     findings = admin.get(f"/api/results/{rows[0]['result']['id']}/findings").json()
     assert findings[0]["score"] == rows[0]["result"]["score"]
-    assert admin.post(f"/api/models/{model.pk}/screenings", {}).json()["title"].startswith("Screen 2 slides")
+    assert admin.post(f"/api/models/{model.pk}/screenings", {}).json()["title"].startswith("Screen 1 slide ")
 
 
 def test_the_web_server_imports_no_heavy_library():

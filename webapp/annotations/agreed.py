@@ -1,5 +1,6 @@
 """What has been agreed of a slide: the only way from outlines to training and scoring."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import shapely
@@ -7,7 +8,7 @@ from django.db import transaction
 from django.db.models import F
 
 from ml.evaluation.truth import LabelledSlide
-from ml.outlines.classes import TissueClass
+from ml.outlines.classes import NEVER_NEGATIVE, TissueClass
 from ml.outlines.geometry import Shape, Spots, stored_shape
 from ml.outlines.raster import ClassMap
 from webapp.annotations.models import COMPLETE, LESION_FREE, OPEN_SPOT, Version
@@ -16,7 +17,6 @@ from webapp.annotations.states import UNSETTLED, State
 from webapp.slides.files import source_of
 from webapp.slides.models import Stage, StudySlide
 
-NEVER_NEGATIVE = (TissueClass.LESION, TissueClass.EXCLUDED)
 SPOT_RADIUS_UM = 128  # a point says that something is there, but not how far it reaches
 
 
@@ -24,6 +24,7 @@ SPOT_RADIUS_UM = 128  # a point says that something is there, but not how far it
 class Agreed:
     study_slide: StudySlide
     outlines: list[tuple[Shape, TissueClass]]
+    labels: list[str]  # of each outline; blank for what is in doubt
     version_ids: list[int]
     is_exhaustive: bool
     is_single_reader: bool
@@ -36,12 +37,19 @@ class Agreed:
         slide, outlines = self.study_slide.slide, ClassMap(self.outlines)
         assert slide.mpp is not None
         return LabelledSlide(
-            source_of(slide), slide.mpp, str(slide.case_id), outlines, self.is_exhaustive, slide.case.center.slug
+            source_of(slide),
+            slide.mpp,
+            str(slide.case_id),
+            outlines,
+            self.is_exhaustive,
+            slide.case.center.slug,
+            labels=self.labels,
         )
 
 
-def agreed_on(study_slide: StudySlide) -> Agreed:
-    rules = study_slide.study.protocol.rules
+def agreed_on(study_slide: StudySlide, groups: Mapping[str, str] | None = None) -> Agreed:
+    """`groups` puts some labels in other classes than the protocol does."""
+    rules = study_slide.study.protocol.rules.regrouped(groups or {})
     consensus = consensus_of(study_slide)
     versions = Version.objects.filter(annotation__in=consensus, geometry__isnull=False).order_by("id")
     with transaction.atomic():
@@ -53,6 +61,7 @@ def agreed_on(study_slide: StudySlide) -> Agreed:
         is_single_reader = consensus.filter(state=State.APPROVED, is_self_approved=True).exists()
     agreed = [(stored_shape(version.geometry), rules.label(version.label).tissue_class) for version in approved]
     outlines = [(shape, tissue_class) for shape, tissue_class in agreed if isinstance(shape, Shape)]
+    labels = [version.label for version, (shape, _) in zip(approved, agreed, strict=True) if isinstance(shape, Shape)]
     lesions = shapely.STRtree([shape for shape, tissue_class in outlines if tissue_class == TissueClass.LESION])
     spots = [shape for shape, tissue_class in agreed if isinstance(shape, Spots) and tissue_class in NEVER_NEGATIVE]
     unknown = [
@@ -69,4 +78,6 @@ def agreed_on(study_slide: StudySlide) -> Agreed:
     is_vouched_for = COMPLETE in stated or (LESION_FREE in stated and not has_lesion)
     is_in_doubt = bool(disputed or doubts) or study_slide.stage == Stage.TO_ADJUDICATE
     ids = [version.pk for version in approved]
-    return Agreed(study_slide, outlines, ids, is_vouched_for and not is_in_doubt, is_single_reader)
+    return Agreed(
+        study_slide, outlines, labels + [""] * len(unknown), ids, is_vouched_for and not is_in_doubt, is_single_reader
+    )

@@ -15,6 +15,8 @@ usage: lamina COMMAND [options]      (lamina COMMAND --help for each)
   train     train a model on a study's approved outlines
   calibrate fit a model to another center, with its outlines or with none
   evaluate  score a model on a center's test patients
+  harvest   find a model's false alarms, and fine-tune on them
+  crossvalidate  score a recipe on training patients, fold by fold
   screen    screen slide files with a model
 
 Django's own commands, such as changepassword, work too."""

@@ -32,6 +32,7 @@ INSTALLED_APPS = [
     "webapp.annotations",
     "webapp.detectors",
     "webapp.screening",
+    "webapp.harvesting",
     "webapp.intake",
     "webapp.worklists",
     "webapp.operations",
@@ -110,6 +111,8 @@ SPECTACULAR_SETTINGS = {
         "Stage": "webapp.slides.models.STAGE_NAMES",
         "CenterFitKind": "webapp.detectors.models.FIT_KINDS",
         "ModelOrigin": "webapp.detectors.models.Origin",
+        "Verdict": "webapp.screening.models.Verdict",
+        "Judgement": "webapp.harvesting.models.Judgement",
         "Role": "webapp.studies.models.Role",
     },
 }
@@ -132,11 +135,14 @@ JOB_KINDS = {
     "import": ("intake", "webapp.intake.imports.run_import"),
     "pyramid": ("intake", "webapp.slides.pyramids.build"),
     "train": ("training", "webapp.detectors.training.train"),
-    "adapt": ("screening", "webapp.detectors.training.adapt_to_colours"),
-    "survey": ("screening", "webapp.detectors.surveys.run_survey"),
-    "import_model": ("screening", "webapp.detectors.transfer.run_import"),
-    "evaluate": ("screening", "webapp.detectors.evaluation.evaluate"),
-    "screen": ("screening", "webapp.screening.runs.screen"),
+    "fine_tune": ("training", "webapp.harvesting.runs.fine_tune"),
+    "cross_validate": ("training", "webapp.detectors.cross_validation.cross_validate"),
+    "adapt": ("analysis", "webapp.detectors.training.adapt_to_colours"),
+    "survey": ("analysis", "webapp.detectors.surveys.run_survey"),
+    "import_model": ("analysis", "webapp.detectors.transfer.run_import"),
+    "evaluate": ("analysis", "webapp.detectors.evaluation.evaluate"),
+    "harvest": ("analysis", "webapp.harvesting.runs.run_harvest"),
+    "screen_slide": ("screening", "webapp.screening.runs.screen"),
 }
 
 LOGGING = {

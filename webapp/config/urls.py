@@ -13,6 +13,7 @@ API_APPS = (
     "annotations",
     "detectors",
     "screening",
+    "harvesting",
     "intake",
     "worklists",
     "operations",

@@ -9,14 +9,17 @@ from webapp.centers.models import Center, User
 from webapp.jobs.models import Job
 from webapp.slides.models import Case, Slide
 from webapp.studies.models import Protocol, Study
+from webapp.studies.protocol_format import ProtocolRules
 
 LABELS, COLOURS, NO_FIT = FIT_KINDS = ("labels", "colours", "none")
+EVERYWHERE = 0  # in place of a center's id
 
 
 class Origin(models.TextChoices):
     TRAINED = "trained"
     CALIBRATED = "calibrated"
     ADAPTED = "adapted"  # to a center's colours, with no labels
+    FINE_TUNED = "fine_tuned"  # on hard negatives
     IMPORTED = "imported"
 
 
@@ -41,6 +44,10 @@ class TrainedModel(models.Model):
     @cached_property
     def facts(self) -> ModelCard:
         return ModelCard.of(self.card)
+
+    @property
+    def rules(self) -> ProtocolRules:
+        return self.protocol.rules.regrouped(self.facts.groups)
 
     def name_for(self, center: Center) -> str | None:
         """Under which the card has the center's colours and thresholds, if it has."""
@@ -67,13 +74,14 @@ class TrainingSlide(models.Model):
     use = models.CharField(max_length=20, choices=Use)
     was_exhaustive = models.BooleanField(default=False)
     outline_version_ids = models.JSONField(default=list)
+    hard_negatives = models.JSONField(default=list)
 
 
 class Evaluation(models.Model):
-    """A model's scores on one center's test patients."""
+    """A model's scores on one center's test patients or, with no center, on all of them."""
 
     model = models.ForeignKey(TrainedModel, models.CASCADE, related_name="evaluations")
-    center = models.ForeignKey(Center, models.PROTECT, related_name="+")
+    center = models.ForeignKey(Center, models.PROTECT, null=True, related_name="+")
     job = models.ForeignKey(Job, models.PROTECT)
     evidence = models.CharField(
         max_length=64
@@ -85,6 +93,14 @@ class Evaluation(models.Model):
     class Meta:
         ordering = ("id",)
         constraints = (models.UniqueConstraint(fields=["job", "model", "center"], name="one_evaluation_a_job"),)
+
+
+class CrossValidation(models.Model):
+    """Its job has the settings."""
+
+    job = models.OneToOneField(Job, models.PROTECT)
+    evidence = models.CharField(max_length=64)
+    folds = models.JSONField(default=list)  # for each, the performance: "plain", and "refined" with hard negatives
 
 
 class Promotion(models.Model):

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 from django.db.models import Exists, OuterRef, Subquery, Sum
 
-from ml.outlines.classes import TissueClass
-from webapp.annotations.agreed import NEVER_NEGATIVE
+from ml.outlines.classes import NEVER_NEGATIVE, TissueClass
 from webapp.annotations.models import COMPLETE, LESION_FREE, Annotation
 from webapp.annotations.states import GONE, State
 from webapp.detectors.data import why_unusable, with_approvals

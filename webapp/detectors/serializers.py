@@ -6,9 +6,10 @@ from rest_framework import serializers
 from ml.outlines.classes import TissueClass
 from webapp.centers.api import box_field, id_field
 from webapp.centers.serializers import CenterSerializer
-from webapp.detectors.models import FIT_KINDS, Evaluation, Promotion, TrainedModel, TrainingSlide
+from webapp.detectors.models import FIT_KINDS, CrossValidation, Evaluation, Promotion, TrainedModel, TrainingSlide
 from webapp.detectors.reports import latest_of
-from webapp.detectors.services import CALIBRATION_MINUTES, DEFAULT_MINUTES
+from webapp.detectors.services import DEFAULT_FOLDS
+from webapp.detectors.settings import CALIBRATION_MINUTES, DEFAULT_MINUTES
 from webapp.jobs.serializers import CurvePointSerializer
 
 
@@ -42,11 +43,48 @@ class FiguresSerializer(serializers.Serializer[Any]):
     precision_recall = _pairs("Recall, and precision.")
 
 
+class ClassFiguresSerializer(serializers.Serializer[Any]):
+    confusion_um2 = _pairs("Rows are outlined classes, columns given ones: lesion, other epithelium, non-epithelium.")
+    accuracies = serializers.ListField(child=serializers.FloatField(allow_null=True))
+    mean_accuracy = serializers.FloatField(allow_null=True)
+
+
+class FrocSerializer(serializers.Serializer[Any]):
+    lesions = serializers.IntegerField()
+    slides = serializers.IntegerField(help_text="On which every lesion is marked.")
+    sensitivity = serializers.FloatField(help_text="With every finding.")
+    false_positives = serializers.FloatField(help_text="A slide, with every finding.")
+    score = serializers.FloatField(help_text="CAMELYON's.")
+    area = serializers.FloatField(help_text="Up to 8 false positives a slide, scaled to 1.")
+    curve = _pairs("False positives a slide, and sensitivity.")
+
+
 class PerformanceSerializer(serializers.Serializer[Any]):
     patients = serializers.IntegerField()
-    patches = FiguresSerializer()
+    patches = FiguresSerializer(help_text="For the segmenter, cells of 8 µm.")
     slides = FiguresSerializer()
-    lesion_patches_kept = serializers.IntegerField(help_text="By the filter.")
+    lesion_patches_kept = serializers.IntegerField(help_text="By the filter, or by the epithelium mask.")
+    ratio_auc = serializers.FloatField(required=False, allow_null=True, help_text="Of slides, by the papers' score.")
+    dice = serializers.FloatField(required=False, allow_null=True)
+    classes = ClassFiguresSerializer(required=False, allow_null=True)
+    froc = FrocSerializer(required=False, allow_null=True)
+    ignored_under_um = serializers.FloatField(default=0, help_text="The lesions that FROC leaves out.")
+
+
+class FoldSerializer(serializers.Serializer[Any]):
+    plain = PerformanceSerializer()
+    refined = PerformanceSerializer(allow_null=True, help_text="After a round of hard negatives.")
+
+
+class CrossValidationSerializer(serializers.ModelSerializer[CrossValidation]):
+    title = serializers.CharField(source="job.title")
+    settings = serializers.DictField(source="job.parameters.request")
+    groups = serializers.DictField(source="job.parameters.groups", child=serializers.CharField())
+    folds = FoldSerializer(many=True)
+
+    class Meta:
+        model = CrossValidation
+        fields = ("id", "title", "settings", "groups", "folds")
 
 
 class EvaluationSerializer(serializers.ModelSerializer[Evaluation]):
@@ -89,11 +127,17 @@ class CardSerializer(serializers.Serializer[Any]):
     unreplayed_centers = serializers.ListField(child=serializers.CharField(), help_text="Their data was not mixed in.")
     learning_curve = _pairs("Patients, and AUC.")
     is_single_reader = serializers.BooleanField()
+    groups = serializers.DictField(
+        child=serializers.CharField(), help_text="Labels in another class than the protocol's."
+    )
+    hard_negatives = serializers.IntegerField()
+    unseen_hard_negatives = serializers.IntegerField()
 
 
 class TrainedModelSerializer(serializers.ModelSerializer[TrainedModel]):
     fits = serializers.DictField(child=serializers.ChoiceField(FIT_KINDS), help_text="By center's short name.")
-    card = CardSerializer()
+    card = CardSerializer(source="facts")
+    overall = serializers.SerializerMethodField(help_text="The latest test on all centers' patients together.")
     evaluations = serializers.SerializerMethodField(help_text="The latest at each center.")
     finds = serializers.SerializerMethodField()
     stains = serializers.ListField(source="protocol.rules.stains", child=serializers.CharField())
@@ -102,15 +146,22 @@ class TrainedModelSerializer(serializers.ModelSerializer[TrainedModel]):
         model = TrainedModel
         fields = read_only_fields = (
             "id", "parent", "origin", "fits", "recipe", "seed", "finds", "stains", "is_discarded", "created_at", "card",
-            "evaluations",
+            "evaluations", "overall",
         )  # fmt: skip
 
     @extend_schema_field(EvaluationSerializer(many=True))
     def get_evaluations(self, model: TrainedModel) -> Any:
-        return EvaluationSerializer(latest_of(model.evaluations.all()), many=True).data
+        return EvaluationSerializer(
+            latest_of(each for each in model.evaluations.all() if each.center_id), many=True
+        ).data
+
+    @extend_schema_field(PerformanceSerializer(allow_null=True))
+    def get_overall(self, model: TrainedModel) -> Any:
+        found = latest_of(each for each in model.evaluations.all() if not each.center_id)
+        return PerformanceSerializer(found[0].performance).data if found else None
 
     def get_finds(self, model: TrainedModel) -> list[str]:
-        return model.protocol.rules.names_in(TissueClass.LESION)
+        return model.rules.names_in(TissueClass.LESION)
 
 
 class TrainingSlideSerializer(serializers.ModelSerializer[TrainingSlide]):
@@ -145,7 +196,18 @@ class TrainSerializer(serializers.Serializer[Any]):
     recipe = serializers.CharField(default="default")
     backbone = serializers.CharField(max_length=100, default="", allow_blank=True, help_text="A timm model's name.")
     seed = serializers.IntegerField(default=0)
-    minutes = serializers.FloatField(default=DEFAULT_MINUTES, help_text="The time limit for training the network.")
+    minutes = serializers.FloatField(default=DEFAULT_MINUTES, help_text="The time limit for training the networks.")
+    groups = serializers.DictField(child=serializers.CharField(), default=dict, help_text="By label, another class.")
+    steps = serializers.IntegerField(min_value=1, max_value=2, default=None, help_text="Of the segmenter.")
+    class_a_label = serializers.BooleanField(default=False, help_text="The segmenter learns each label apart.")
+    ratios = serializers.DictField(
+        child=serializers.IntegerField(), default=dict, help_text="How often to sample each class."
+    )
+
+
+class CrossValidateSerializer(TrainSerializer):
+    folds = serializers.IntegerField(default=DEFAULT_FOLDS)
+    with_hard_negatives = serializers.BooleanField(default=False)
 
 
 class AtCenterSerializer(serializers.Serializer[Any]):
@@ -156,6 +218,7 @@ class EvaluateSerializer(serializers.Serializer[Any]):
     center = serializers.CharField(
         required=False, help_text="Without it: everywhere, beside its parent and the active model."
     )
+    ignored_under_um = serializers.FloatField(default=0, help_text="FROC ignores smaller lesions. CAMELYON has 275.")
 
 
 class CalibrateSerializer(AtCenterSerializer):

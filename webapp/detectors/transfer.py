@@ -48,6 +48,7 @@ def run_import(run: Run) -> dict[str, int]:
     if not (shown := CardSerializer(data=asdict(card))).is_valid():
         raise InvalidInput(f"The model's card is damaged, in: {', '.join(shown.errors)}.")
     theirs, ours = parse_protocol(source), run.job.study.protocol.rules
+    theirs = theirs.regrouped(card.groups)
     if card.detector != ours.detector:
         raise InvalidInput(f"The model is a {card.detector}, and this study's protocol asks for a {ours.detector}.")
     run.log(f"The model finds: {', '.join(theirs.names_in(TissueClass.LESION))}")

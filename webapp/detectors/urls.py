@@ -7,6 +7,7 @@ urlpatterns = [
     path("studies/<int:study_id>/models/readiness", views.ReadinessView.as_view()),
     path("studies/<int:study_id>/models/report.csv", views.ReportView.as_view()),
     path("studies/<int:study_id>/models/import", views.ModelImportView.as_view()),
+    path("studies/<int:study_id>/models/cross-validations", views.CrossValidationsView.as_view()),
     path("models/<int:model_id>/calibrations", views.CalibrationsView.as_view()),
     path("models/<int:model_id>/surveys", views.SurveysView.as_view()),
     path("models/<int:model_id>/evaluations", views.EvaluationsView.as_view()),

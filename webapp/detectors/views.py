@@ -14,10 +14,11 @@ from webapp.centers.api import FileView, Pages, UploadingView, View, as_download
 from webapp.centers.audit import record
 from webapp.centers.spreadsheets import csv_of
 from webapp.detectors import reports, serializers, services
-from webapp.detectors.models import Evaluation, TrainedModel
+from webapp.detectors.models import CrossValidation, Evaluation, TrainedModel
 from webapp.detectors.readiness import needs_of
+from webapp.detectors.settings import Settings
 from webapp.detectors.transfer import start_import
-from webapp.jobs.models import Job
+from webapp.jobs.models import Job, JobState
 from webapp.jobs.serializers import JobSerializer
 from webapp.slides.access import in_sight
 from webapp.studies.access import find_study, require_role
@@ -50,7 +51,24 @@ class ModelsView(AdminView):
     @extend_schema(request=serializers.TrainSerializer, responses=STARTED)
     def post(self, request: Request, study_id: int) -> Response:
         """Start training a model on the approved outlines of some centers, given by short name."""
-        return started(services.start_training(self.user, self.study, **self.body(serializers.TrainSerializer)))
+        study, asked = self.study, self.body(serializers.TrainSerializer)
+        return started(services.start_training(self.user, study, asked.pop("centers"), Settings(**asked)))
+
+
+class CrossValidationsView(AdminView):
+    @extend_schema(responses=serializers.CrossValidationSerializer(many=True))
+    def get(self, request: Request, study_id: int) -> Response:
+        found = CrossValidation.objects.filter(job__study=self.study, job__state=JobState.SUCCEEDED)
+        return Response(
+            serializers.CrossValidationSerializer(found.select_related("job").order_by("-id"), many=True).data
+        )
+
+    @extend_schema(request=serializers.CrossValidateSerializer, responses=STARTED)
+    def post(self, request: Request, study_id: int) -> Response:
+        """Start cross-validating by patient, without the test patients. The time limit is for each fold."""
+        study, asked = self.study, self.body(serializers.CrossValidateSerializer)
+        centers, folds, refines = (asked.pop(name) for name in ("centers", "folds", "with_hard_negatives"))
+        return started(services.start_cross_validation(self.user, study, centers, Settings(**asked), folds, refines))
 
 
 class ReadinessView(AdminView):
@@ -81,12 +99,9 @@ class EvaluationsView(AdminView):
     @extend_schema(request=serializers.EvaluateSerializer, responses=STARTED)
     def post(self, request: Request, model_id: int) -> Response:
         """Start scoring the model on test patients."""
-        model, center = self.trained, self.body(serializers.EvaluateSerializer).get("center")
-        return started(
-            services.start_evaluation(self.user, model, center)
-            if center
-            else services.start_comparison(self.user, model)
-        )
+        model, asked = self.trained, self.body(serializers.EvaluateSerializer)
+        start = services.start_evaluation if "center" in asked else services.start_comparison
+        return started(start(self.user, model, **asked))
 
 
 class ErrorsView(AdminView):

@@ -2,6 +2,7 @@
 
 import json
 import sys
+import time
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field
@@ -17,7 +18,7 @@ from tqdm import tqdm
 from ml.errors import LaminaError
 from ml.progress import Curve
 from webapp.jobs.models import Job, JobState
-from webapp.jobs.running import claim
+from webapp.jobs.running import claim, claim_first
 
 
 def prepare_database() -> None:
@@ -100,12 +101,20 @@ class LaminaCommand(BaseCommand):
     def run_job(self, submit: Callable[[], Job | None]) -> Any:
         """Run the job, if `submit` makes one, here: claimed before any worker can see it, and return its result."""
         with transaction.atomic():
-            run = claim(job.pk, self.progress) if (job := submit()) else None
-        if run is None:
+            run = claim(job.pk, self.progress) if (job := submit()) and job.queue else None
+        if job is None:
             return None
-        run.execute()
+        if run:
+            run.execute()
+        job.refresh_from_db()
+        while not run and job.state in (JobState.QUEUED, JobState.RUNNING):  # workers may be helping with its parts
+            self.progress.advance(job.progress, job.step)
+            if part := claim_first(job.parts.filter(state=JobState.QUEUED)):
+                part.execute()
+            else:
+                time.sleep(0.2)
+            job.refresh_from_db()
         self.progress.close()
-        run.job.refresh_from_db()
-        if run.job.state != JobState.SUCCEEDED:
-            raise LaminaError(run.job.error or f"The job is {run.job.state}.")
-        return run.job.result
+        if job.state != JobState.SUCCEEDED:
+            raise LaminaError(job.error or f"The job is {job.state}.")
+        return job.result

@@ -18,6 +18,7 @@ from django.utils.module_loading import import_string
 from ml.errors import LaminaError
 from ml.progress import Curve, Progress, Unwatched
 from webapp.jobs.models import Job, JobState, LogLine
+from webapp.jobs.parts import report_failure, sum_up
 
 HEARTBEAT_SECONDS = 1.0
 logger = logging.getLogger(__name__)
@@ -45,7 +46,7 @@ class Run:
         self._watcher.advance(fraction, step)
 
     def log(self, message: str) -> None:
-        LogLine.objects.create(job=self.job, message=message)
+        LogLine.objects.create(job_id=self.job.whole_id or self.job.pk, message=message)
         self._watcher.log(message)
 
     def plot(self, curve: Curve) -> None:
@@ -87,7 +88,10 @@ class Run:
         return Job.objects.filter(pk=self.job.pk, claim=self.job.claim, state=JobState.RUNNING)
 
     def _end(self, state: JobState, **fields: Any) -> None:
-        self._own_row().update(state=state, step="", finished_at=timezone.now(), **fields)
+        if self._own_row().update(state=state, step="", finished_at=timezone.now(), **fields) and "error" in fields:
+            report_failure(self.job, fields["error"])
+        if self.job.whole_id:
+            sum_up(self.job.whole_id)
 
     def _beat(self) -> None:
         while not self._has_ended.wait(HEARTBEAT_SECONDS):
@@ -109,6 +113,14 @@ def claim(job_id: int, watcher: Progress | None = None) -> Run | None:
     )
     job = Job.objects.filter(pk=job_id, claim=token).first()
     return Run(job, watcher or Unwatched()) if job else None
+
+
+def claim_first(waiting: QuerySet[Job], watcher: Progress | None = None) -> Run | None:
+    """The most urgent of some queued jobs."""
+    while first := waiting.order_by("priority", "id").values_list("pk", flat=True).first():
+        if run := claim(first, watcher):
+            return run
+    return None
 
 
 def publish_folder(finished: Path, target: Path) -> None:

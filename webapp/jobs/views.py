@@ -19,7 +19,9 @@ class JobsView(View):
     def get(self, request: Request, study_id: int) -> Response:
         study = find_study(self.user, study_id)
         require_role(self.user, study, Role.ADMIN)
-        page = self.paginate_queryset(study.jobs.select_related("created_by").defer("parameters").order_by("-id"))
+        page = self.paginate_queryset(
+            study.jobs.filter(whole=None).select_related("created_by").defer("parameters").order_by("-id")
+        )
         return self.get_paginated_response(JobSerializer(page, many=True).data)
 
 
@@ -37,8 +39,11 @@ class JobLogView(View):
         return Response(LogLineSerializer(list(job.log.reverse()[:LOG_LINES])[::-1], many=True).data)
 
 
-class JobCancelView(View):
+class JobControlView(View):
+    control = staticmethod(services.cancel)
+
     @extend_schema(request=None, responses={204: None})
     def post(self, request: Request, job_id: int) -> Response:
-        services.cancel(self.user, get_object_or_404(services.jobs_of(self.user), pk=job_id))
+        """Cancel a job; or pause or resume a screening, or retry its slides that failed."""
+        self.control(self.user, get_object_or_404(services.jobs_of(self.user), pk=job_id))
         return Response(status=204)

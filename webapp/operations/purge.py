@@ -37,6 +37,7 @@ def purge(actor: User, slides: Sequence[Slide]) -> list[int]:
     folders = [slide.folder for slide in slides] + [result.folder for result in results]
     for made in (results, ImportedFile.objects.filter(slide__in=slides), entries):  # annotations go with the entries
         made.delete()
+    TrainingSlide.objects.filter(slide__in=slides).update(hard_negatives=[])
     locked.update(shelf=Shelf.PURGED, **BLANK)
     for slide in slides:
         slide.search_terms.all().delete()

@@ -1,48 +1,54 @@
-"""The screening job."""
+"""Screening one slide, and saving its result."""
 
+import shutil
+from functools import partial
 from pathlib import Path
+
+from django.db import transaction
 
 from ml.detectors.calls import Call
 from ml.detectors.registry import load_model
 from ml.detectors.screening import Screening, screen_slide
 from ml.errors import UnreadableSlide
-from ml.outlines.geometry import shape_to_geojson
-from ml.progress import Progress, Stage
+from ml.progress import Progress
 from ml.slides.opening import Source
+from webapp.centers.errors import Conflict
 from webapp.detectors.models import TrainedModel
+from webapp.detectors.promotion import active_models
 from webapp.jobs.models import Job
-from webapp.jobs.running import Run, publish_folder
-from webapp.screening.models import Finding
+from webapp.jobs.running import ClaimLost, Run, publish_folder
+from webapp.screening.models import Finding, region_of
 from webapp.screening.services import unscreened
 from webapp.screening.shown import choose_shown
 from webapp.slides.files import source_of
 from webapp.slides.models import StudySlide
 
 
-def screen(run: Run) -> dict[str, int]:
-    """Each result is saved as it is made, so a second attempt goes on where the first one stopped."""
-    model = TrainedModel.objects.get(pk=run.job.parameters["model"])
-    done = model.results.filter(job=run.job)
-    waiting = unscreened(model, run.job.parameters["slides"], run.job.parameters["centers"]).exclude(
-        pk__in=done.values("study_slide")
-    )
-    slides = list(waiting.select_related("slide", "center").order_by("name"))
-    for number, study_slide in enumerate(slides):
-        slide, folder = study_slide.slide, run.scratch / str(study_slide.pk)
-        progress = Stage(run, number / len(slides), (number + 1) / len(slides), f"Slide {number + 1} of {len(slides)}")
-        progress.advance(0, "Opening")
-        folder.mkdir()
-        try:
-            screening = screen_file(
-                model, source_of(slide), slide.mpp, slide.stain, model.name_for(study_slide.center), folder, progress
-            )
-        except UnreadableSlide as error:
-            screening = Screening(Call.UNASSESSABLE, str(error))
-        with run.saving():
-            save_result(model, study_slide, screening, folder, run.job)
-            # No call or score: the log is open to admins who are reading the slide blind.
-            run.log(f"Screened {slide.name}")
-    return {"slides": done.count()}
+def screen(run: Run) -> None:
+    """One slide. If it fails, its result says that it could not be assessed, so that no list is silent about it."""
+    whole, entries = run.job.whole, StudySlide.objects.filter(pk=run.job.parameters["entry"])
+    assert whole is not None
+    if (entry := entries.select_related("slide", "center", "study").first()) is None:
+        return
+    chosen = TrainedModel.objects.filter(pk=whole.parameters["model"] or 0, is_discarded=False).first()
+    if (model := chosen if whole.parameters["model"] else active_models(entry.study).get(entry.center_id)) is None:
+        raise Conflict("Its model was discarded, or is no longer active.")
+    if not unscreened(model, entries).exists():
+        return
+    slide, failure = entry.slide, None
+    try:
+        screening = screen_file(
+            model, source_of(slide), slide.mpp, slide.stain, model.name_for(entry.center), run.scratch, run
+        )
+    except (ClaimLost, OSError):
+        raise
+    except Exception as error:
+        remark = str(error) if isinstance(error, UnreadableSlide) else "Screening failed. The job's log says why."
+        screening, failure = Screening(Call.UNASSESSABLE, remark, is_partly_unread=True), error
+    with run.saving():
+        save_result(model, entry, screening, run.scratch, whole)
+    if failure:
+        raise failure
 
 
 def screen_file(
@@ -63,9 +69,16 @@ def save_result(
     model: TrainedModel, study_slide: StudySlide, screening: Screening, folder: Path, job: Job | None
 ) -> None:
     """Store a screening and take over its folder. The caller holds a transaction."""
+    entry = StudySlide.objects.select_for_update().filter(pk=study_slide.pk).first()
     still_so = StudySlide.objects.filter(pk=study_slide.pk, slide__revision=study_slide.slide.revision)
-    if not still_so.exists():
-        return  # it was binned, or its scale or stain was corrected, while it was screened
+    if not (entry and unscreened(model, still_so).exists()):
+        return  # meanwhile it was binned, screened by another job, or given another scale or stain
+    for failed in model.results.filter(study_slide=entry, may_be_retried=True):
+        if failed.sign_offs.exists() or failed.findings.exclude(verdict="").exists():
+            model.results.filter(pk=failed.pk).update(job=None)
+        else:
+            transaction.on_commit(partial(shutil.rmtree, failed.folder, ignore_errors=True))
+            failed.delete()
     result = model.results.create(
         study_slide=study_slide,
         job=job,
@@ -74,20 +87,13 @@ def save_result(
         score=screening.score,
         ratio=screening.ratio,
         is_unfamiliar=screening.is_unfamiliar,
+        may_be_retried=screening.is_partly_unread and screening.call is Call.UNASSESSABLE,
         slide_revision=study_slide.slide.revision,
         cell_px=screening.cell_px,
         seconds=screening.seconds,
     )
     Finding.objects.bulk_create(
-        Finding(
-            result=result,
-            rank=rank,
-            score=finding.score,
-            area_um2=finding.area_um2,
-            peak_x_px=finding.peak_px[0],
-            peak_y_px=finding.peak_px[1],
-            geometry=shape_to_geojson(finding.shape),
-        )
+        Finding(result=result, rank=rank, **region_of(finding))
         for rank, finding in enumerate(screening.findings, start=1)
     )
     choose_shown(model.study, still_so)

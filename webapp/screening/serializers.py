@@ -5,16 +5,33 @@ from rest_framework import serializers
 
 from webapp.centers.api import id_field
 from webapp.detectors.models import FIT_KINDS, NO_FIT
-from webapp.screening.models import Finding, Result
+from webapp.screening.models import REGION_FIELDS, Finding, Result, SignOff, Verdict
 
 
 class FindingSerializer(serializers.ModelSerializer[Finding]):
+    verdict = serializers.ChoiceField(Verdict.choices, allow_blank=True, read_only=True)
+
     class Meta:
         model = Finding
-        fields = ("id", "rank", "score", "area_um2", "peak_x_px", "peak_y_px", "geometry")
+        fields = read_only_fields = ("id", "rank", "verdict", *REGION_FIELDS)
+
+
+class SignOffSerializer(serializers.ModelSerializer[SignOff]):
+    by = serializers.CharField(source="user.display_name", read_only=True)
+    comment = serializers.CharField(max_length=2000, default="", allow_blank=True)
+
+    class Meta:
+        model = SignOff
+        fields = ("conclusion", "comment", "by", "created_at")
+
+
+class ArrivalsSerializer(serializers.Serializer[Any]):
+    screens_arrivals = serializers.BooleanField()
 
 
 class ResultSerializer(serializers.ModelSerializer[Result]):
+    has_epithelium = serializers.BooleanField(help_text="As a layer.")
+    sign_off = serializers.SerializerMethodField()
     finding_threshold = serializers.SerializerMethodField()
     slide_threshold = serializers.SerializerMethodField()
     fit = serializers.SerializerMethodField(
@@ -25,8 +42,13 @@ class ResultSerializer(serializers.ModelSerializer[Result]):
         model = Result
         fields = read_only_fields = (
             "id", "model", "call", "remark", "score", "ratio", "is_unfamiliar", "cell_px", "seconds", "created_at",
-            "finding_threshold", "slide_threshold", "fit",
+            "finding_threshold", "slide_threshold", "fit", "has_epithelium", "sign_off",
         )  # fmt: skip
+
+    @extend_schema_field(SignOffSerializer(allow_null=True))
+    def get_sign_off(self, result: Result) -> Any:
+        is_open = result.is_shown and not result.study_slide.conclusion  # which spares a list a query for each row
+        return None if is_open or (signed := result.sign_off) is None else SignOffSerializer(signed).data
 
     def get_finding_threshold(self, result: Result) -> float:
         return result.model.facts.finding_threshold(result.model.name_for(result.study_slide.center))

@@ -26,7 +26,19 @@ def _mark(ids: Iterable[int], is_shown: bool) -> None:
     for pk in ids:
         (result := Result.objects.get(pk=pk)).is_shown = is_shown
         result.save(update_fields=["is_shown"])
-        call, score = (result.call, result.score) if is_shown else ("", None)
-        StudySlide.on_any_shelf.filter(pk=result.study_slide_id).update(
-            call=call, score=NO_SCORE if score is None else score
-        )
+        facts = {"call": "", "score": NO_SCORE, "ratio": NO_SCORE, "conclusion": ""}
+        if is_shown:
+            facts |= {
+                name: value for name in ("call", "score", "ratio") if (value := getattr(result, name)) is not None
+            }
+            facts["conclusion"] = _conclusion(result)
+        StudySlide.on_any_shelf.filter(pk=result.study_slide_id).update(**facts)
+
+
+def show_conclusion(study_slide_id: int) -> None:
+    if shown := Result.objects.filter(study_slide=study_slide_id, is_shown=True).first():
+        StudySlide.on_any_shelf.filter(pk=study_slide_id).update(conclusion=_conclusion(shown))
+
+
+def _conclusion(result: Result) -> str:
+    return signed.conclusion if (signed := result.sign_off) else ""

@@ -1,21 +1,30 @@
-import io
-
-from django.http import FileResponse, Http404, HttpResponse
+import cv2
+import tifffile
+from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
-from PIL import Image
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from ml.detectors.screening import FINDINGS_FILE, HEATMAP_FILE
-from webapp.centers.api import FileView, View
+from ml.detectors.screening import EPITHELIUM_FILE, FINDINGS_FILE, HEATMAP_FILE
+from webapp.centers.api import FileView, View, as_download
+from webapp.centers.audit import record
 from webapp.detectors.services import models_of
 from webapp.jobs.serializers import JobSerializer
+from webapp.screening import verdicts
 from webapp.screening.access import results_of
+from webapp.screening.arrivals import set_screens_arrivals
 from webapp.screening.drafts import draft_from
+from webapp.screening.export import findings_file
 from webapp.screening.models import Result
-from webapp.screening.serializers import FindingSerializer, ResultSerializer, ScreenSerializer
-from webapp.screening.services import screen_with_active_models, start_screening
+from webapp.screening.serializers import (
+    ArrivalsSerializer,
+    FindingSerializer,
+    ResultSerializer,
+    ScreenSerializer,
+    SignOffSerializer,
+)
+from webapp.screening.services import screen_now, start_screening
 from webapp.slides.access import find_study_slide
 from webapp.studies.access import find_study
 
@@ -28,12 +37,33 @@ class ScreeningsView(View):
         return Response(JobSerializer(start_screening(self.user, model, **self.body(ScreenSerializer))).data, 202)
 
 
-class ActiveScreeningsView(View):
-    @extend_schema(request=None, responses={202: JobSerializer(many=True)})
-    def post(self, request: Request, study_id: int) -> Response:
-        """Start screening each center's slides with its active model."""
-        jobs = screen_with_active_models(self.user, find_study(self.user, study_id))
-        return Response(JobSerializer(jobs, many=True).data, 202)
+class ScreenNowView(View):
+    @extend_schema(request=None, responses={202: JobSerializer})
+    def post(self, request: Request, study_id: int, slide_id: int) -> Response:
+        """Screen one slide with its center's active model, ahead of all that wait."""
+        return Response(JobSerializer(screen_now(self.user, find_study_slide(self.user, study_id, slide_id))).data, 202)
+
+
+class ArrivalsView(View):
+    @extend_schema(request=ArrivalsSerializer, responses={204: None})
+    def put(self, request: Request, study_id: int) -> Response:
+        """Whether new slides are screened as they arrive, each with its center's active model."""
+        set_screens_arrivals(self.user, find_study(self.user, study_id), **self.body(ArrivalsSerializer))
+        return Response(status=204)
+
+
+class SignOffView(View):
+    @extend_schema(request=SignOffSerializer, responses={204: None})
+    def post(self, request: Request, result_id: int) -> Response:
+        result = get_object_or_404(results_of(self.user), pk=result_id)
+        verdicts.sign_off(self.user, result, **self.body(SignOffSerializer))
+        return Response(status=204)
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, result_id: int) -> Response:
+        """Reopen the slide. Only a reviewer can withdraw someone else's sign-off."""
+        verdicts.reopen(self.user, get_object_or_404(results_of(self.user), pk=result_id))
+        return Response(status=204)
 
 
 class DraftsView(View):
@@ -62,33 +92,43 @@ class FindingsView(View):
 
 
 class ResultFileView(FileView):
+    file = HEATMAP_FILE
+
     def scored_result(self, result_id: int) -> Result:
         result = get_object_or_404(results_of(self.user), pk=result_id)
-        if result.cell_px is None:
+        if result.cell_px is None or (self.file == EPITHELIUM_FILE and not result.has_epithelium):
             raise Http404
         return result
 
+    def download(self, result: Result, content: bytes, content_type: str) -> HttpResponse:
+        record(self.user, "results exported", slide=result.study_slide.slide_id, result=result.pk)
+        return HttpResponse(
+            content, content_type=content_type, headers=as_download(f"{result.study_slide.name}.{self.file}")
+        )
 
-class HeatmapView(ResultFileView):
-    file = HEATMAP_FILE
 
+class LayerView(ResultFileView):
     @extend_schema(responses={(200, "image/png"): bytes})
     def get(self, request: Request, result_id: int) -> HttpResponse:
         """Pixel (0, 0) is the square of `cell_px` at the slide's origin. In the heatmap, 255 is a score of 1.
 
         The filter has 0 for glass, 1 scored, 2 unreadable, 3 blurred, 4 empty, 5 no epithelium and 6 no nuclei.
         """
-        png = io.BytesIO()
-        with Image.open(self.scored_result(result_id).folder / self.file) as heatmap:
-            heatmap.save(png, "PNG")
-        return HttpResponse(png.getvalue(), content_type="image/png")
+        _, png = cv2.imencode(".png", tifffile.imread(self.scored_result(result_id).folder / self.file))
+        return HttpResponse(png.tobytes(), content_type="image/png")
+
+
+class HeatmapFileView(ResultFileView):
+    @extend_schema(operation_id="results_heatmap_download", responses={(200, "image/tiff"): bytes})
+    def get(self, request: Request, result_id: int) -> HttpResponse:
+        result = self.scored_result(result_id)
+        return self.download(result, (result.folder / self.file).read_bytes(), "image/tiff")
 
 
 class FindingsFileView(ResultFileView):
+    file = FINDINGS_FILE
+
     @extend_schema(operation_id="results_findings_download", responses={(200, "application/geo+json"): bytes})
-    def get(self, request: Request, result_id: int) -> FileResponse:
-        """The findings as a file for QuPath."""
-        result = self.scored_result(result_id)
-        name = f"{result.study_slide.slide.name}.findings.geojson"
-        file = (result.folder / FINDINGS_FILE).open("rb")
-        return FileResponse(file, as_attachment=True, filename=name, content_type="application/geo+json")
+    def get(self, request: Request, result_id: int) -> HttpResponse:
+        """The findings, with their verdicts, as a file for QuPath."""
+        return self.download(result := self.scored_result(result_id), findings_file(result), "application/geo+json")

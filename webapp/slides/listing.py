@@ -15,7 +15,8 @@ LONGEST_TERM = 100
 
 def add_to_study(slide: Slide, study: Study) -> tuple[StudySlide, bool]:
     study.centers.add(slide.case.center_id)
-    return StudySlide.on_any_shelf.get_or_create(study=study, slide=slide, defaults=copied_fields(slide))
+    fields = copied_fields(slide) | {"awaits_screening": Study.objects.get(pk=study.pk).screens_arrivals}
+    return StudySlide.on_any_shelf.get_or_create(study=study, slide=slide, defaults=fields)
 
 
 def save_slide(slide: Slide) -> None:

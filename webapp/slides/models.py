@@ -130,6 +130,9 @@ class StudySlide(models.Model):
     blinded = models.ManyToManyField(User, related_name="blinded_on")  # its readers, until all have submitted
     call = models.CharField(max_length=20, blank=True)  # of the latest result
     score = models.FloatField(default=NO_SCORE)
+    ratio = models.FloatField(default=NO_SCORE)
+    conclusion = models.CharField(max_length=20, blank=True)  # of the sign-off that stands
+    awaits_screening = models.BooleanField(default=False)  # it arrived, or changed, in a study that screens arrivals
 
     objects: ClassVar[InUse] = InUse()  # first, so that a slide in the bin is in no query that does not ask for it
     on_any_shelf: ClassVar[models.Manager["StudySlide"]] = models.Manager()
@@ -145,6 +148,8 @@ class StudySlide(models.Model):
             models.Index(fields=["study", "shelf", "lacks_patient", "name"]),
             models.Index(fields=["study", "shelf", "lacks_scale", "name"]),
             models.Index(fields=["study", "shelf", "id"]),
+            models.Index(fields=["study", "shelf", "conclusion", "-call", "-score", "name", "center", "is_test"]),
+            models.Index(fields=["study"], condition=models.Q(awaits_screening=True), name="arrivals"),
         )
 
     @property

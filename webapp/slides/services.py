@@ -23,7 +23,9 @@ def describe(slide: Slide, **facts: Any) -> bool:
         setattr(slide, name, facts[name])
     if changed - {"diagnosis"}:
         slide.revision += 1
-        StudySlide.on_any_shelf.filter(slide=slide).update(call="", score=NO_SCORE)
+        entries = StudySlide.on_any_shelf.filter(slide=slide)
+        entries.update(call="", score=NO_SCORE, ratio=NO_SCORE)
+        entries.filter(study__screens_arrivals=True).update(awaits_screening=True)
     return bool(changed)
 
 

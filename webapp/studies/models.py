@@ -27,6 +27,7 @@ class Study(models.Model):
     approvals_needed = models.PositiveSmallIntegerField(default=1)
     tie_breaker = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")  # none: any admin
     is_single_reader = models.BooleanField(default=False)  # so people may approve their own work
+    screens_arrivals = models.BooleanField(default=False)
 
     class Meta:
         ordering = ("slug",)

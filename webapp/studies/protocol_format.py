@@ -3,7 +3,8 @@
 import itertools
 import re
 import tomllib
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -50,9 +51,22 @@ class ProtocolRules:
     def names_in(self, *classes: TissueClass) -> list[str]:
         return [label.name for label in self.labels if label.tissue_class in classes]
 
+    def regrouped(self, groups: Mapping[str, str]) -> "ProtocolRules":
+        """With some labels in other classes, as one model has them."""
+        moved = {name: class_named(to) for name, to in groups.items()}
+        return replace(
+            self, labels=tuple(replace(x, tissue_class=moved.get(x.name, x.tissue_class)) for x in self.labels)
+        )
+
     def accepts_stain(self, stain: str) -> bool:
         """A slide with no stain stated is H&E."""
         return _stain_key(stain or "H&E") in map(_stain_key, self.stains)
+
+
+def class_named(name: str) -> TissueClass:
+    if (key := re.sub(r"[\s_-]+", "_", name.strip()).upper()) not in TissueClass.__members__:
+        raise InvalidInput(f"There is no class “{name}”. Classes: {', '.join(TissueClass.__members__).lower()}.")
+    return TissueClass[key]
 
 
 def _loosely(name: str) -> str:

@@ -45,7 +45,16 @@ class StudySerializer(serializers.ModelSerializer[Study]):
 
     class Meta:
         model = Study
-        fields = ("id", "slug", "name", "protocol", "centers", "role", "review_rules")
+        fields = read_only_fields = (
+            "id",
+            "slug",
+            "name",
+            "protocol",
+            "centers",
+            "role",
+            "review_rules",
+            "screens_arrivals",
+        )
 
     @extend_schema_field(serializers.ChoiceField(Role.choices))
     def get_role(self, study: Study) -> Role | None:

@@ -102,5 +102,5 @@ def assign_suggestions(actor: User, survey: Survey, usernames: Sequence[str]) ->
     assign(actor, study, entries, Duty.ANNOTATE, usernames, share=True)
     for entry in entries:
         entry.assignments.filter(duty=Duty.ANNOTATE).update(regions_px=boxes.get(entry.slide_id, []))
-    if unscreened(survey.model, list(boxes)).exists():
+    if unscreened(survey.model, study.study_slides.filter(slide__in=boxes)).exists():
         start_screening(actor, survey.model, list(boxes))

@@ -10,14 +10,13 @@ from webapp.slides.serializers import SlideSerializer
 from webapp.worklists.slide_list import ORDERS, VIEWS
 
 
-class SlideQuerySerializer(serializers.Serializer[Any]):
+class SlideFilterSerializer(serializers.Serializer[Any]):
     search = serializers.CharField(default="", allow_blank=True, max_length=100)
-    center = id_field(
-        default=None,
-    )
-    case = id_field(
-        default=None,
-    )
+    center = id_field(default=None)
+    case = id_field(default=None)
+
+
+class SlideQuerySerializer(SlideFilterSerializer):
     view = serializers.ChoiceField(list(VIEWS), default="all")
     order = serializers.ChoiceField(list(ORDERS), default="name")
 
@@ -37,6 +36,7 @@ class PlacedSlideSerializer(serializers.Serializer[Any]):
     case_slides = SlideSerializer(many=True, help_text="The case's slides in this study, with this one.")
     previous = serializers.IntegerField(allow_null=True, help_text="The slide before it, by name.")
     next = serializers.IntegerField(allow_null=True)
+    may_screen = serializers.BooleanField(help_text="Its center's active model has yet to screen it.")
 
 
 class CenterProgressSerializer(serializers.Serializer[Any]):

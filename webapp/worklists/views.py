@@ -4,6 +4,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from webapp.centers.api import Pages, View
+from webapp.screening.services import may_screen_now
 from webapp.slides.access import find_study_slide
 from webapp.studies.access import find_study, require_role
 from webapp.studies.models import Role
@@ -42,6 +43,7 @@ class SlideView(View):
             .order_by("id"),
             "previous": others.filter(name__lt=found.name).last(),
             "next": others.filter(name__gt=found.name).first(),
+            "may_screen": may_screen_now(self.user, found),
         }
         return Response(self.get_serializer(placed).data)
 

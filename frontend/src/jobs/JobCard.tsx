@@ -17,6 +17,7 @@ type Job = Schema<"Job">;
 const STATES: Record<Job["state"], { label: string; color: string }> = {
   queued: { label: "Waiting for a worker", color: "gray" },
   running: { label: "Running", color: "indigo" },
+  paused: { label: "Paused", color: "orange" },
   succeeded: { label: "Done", color: "teal" },
   failed: { label: "Failed", color: "red" },
   cancelled: { label: "Cancelled", color: "gray" },
@@ -45,8 +46,8 @@ function Log({ job }: { job: Job }) {
 export function JobCard({ job, children }: { job: Job; children?: ReactNode }) {
   const study = useStudy();
   const [showsLog, { toggle }] = useDisclosure();
-  const cancel = useMutation({
-    mutationFn: () => api.POST("/api/jobs/{job_id}/cancel", about(job)),
+  const control = useMutation({
+    mutationFn: (how: "cancel" | "pause" | "resume" | "retry") => api.POST(`/api/jobs/{job_id}/${how}`, about(job)),
     onSettled: () => refresh("jobs"),
   });
   const took = job.started_at && job.finished_at && (Date.parse(job.finished_at) - Date.parse(job.started_at)) / 1000;
@@ -61,20 +62,38 @@ export function JobCard({ job, children }: { job: Job; children?: ReactNode }) {
             {took ? ` · took ${duration(took)}` : ""}
           </Text>
           {job.kind === "screen" && job.state === "succeeded" && (
-            <Button size="xs" variant="light" component={Link} to={`/studies/${study.id}/slides?order=score`}>
+            <Button size="xs" variant="light" component={Link} to={`/studies/${study.id}/worklist`}>
               See the results
+            </Button>
+          )}
+          {job.kind === "screen" && isUnfinished(job) && (
+            <Button
+              size="xs"
+              variant="default"
+              onClick={() => control.mutate(job.state === "paused" ? "resume" : "pause")}
+            >
+              {job.state === "paused" ? "Resume" : "Pause"}
+            </Button>
+          )}
+          {job.kind === "screen" && (job.error || job.state === "cancelled") && (
+            <Button size="xs" variant="default" onClick={() => control.mutate("retry")}>
+              {job.error ? "Retry those that failed" : "Go on"}
             </Button>
           )}
           <Button size="xs" variant="default" onClick={toggle} aria-expanded={showsLog}>
             Log
           </Button>
           {isUnfinished(job) && (
-            <Button size="xs" variant="default" onClick={() => confirm(`Cancel “${job.title}”?`) && cancel.mutate()}>
+            <Button
+              size="xs"
+              variant="default"
+              onClick={() => confirm(`Cancel “${job.title}”?`) && control.mutate("cancel")}
+            >
               Cancel
             </Button>
           )}
         </Group>
-        {job.state === "running" && (
+        {(job.state === "running" || job.state === "paused") && (
           <>
             <Progress value={job.progress * 100} aria-label="Progress" transitionDuration={1000} />
             <Text size="sm">

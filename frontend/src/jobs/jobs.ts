@@ -6,7 +6,7 @@ import { queryClient, refresh } from "../api/queryClient";
 export const JOBS_A_PAGE = 20;
 
 export function isUnfinished(job: Schema<"Job">) {
-  return job.state === "queued" || job.state === "running";
+  return job.state === "queued" || job.state === "running" || job.state === "paused";
 }
 
 const ended = (page?: Schema<"PaginatedJobList">) =>
@@ -20,7 +20,11 @@ export function useJobs(study: Schema<"Study">, page = 1) {
       const params = { path: { study_id: study.id }, query: { page, page_size: JOBS_A_PAGE } };
       const jobs = await answer(api.GET("/api/studies/{study_id}/jobs", { params }));
       if (ended(jobs) !== ended(queryClient.getQueryData(queryKey)))
-        void refresh("models", "results", "log", "onboarding", "concerns");
+        void refresh("models", "results", "log", "onboarding", "concerns", "worklist", "candidate counts");
+      const isHarvested = (page?: typeof jobs) =>
+        page?.results.find(({ kind }) => kind === "harvest")?.state === "succeeded";
+      const earlier = queryClient.getQueryData<typeof jobs>(queryKey);
+      if (earlier && isHarvested(jobs) && !isHarvested(earlier)) void refresh("candidates");
       return jobs;
     },
     refetchInterval: (query) => (query.state.data?.results.some(isUnfinished) ? 1000 : 10_000),

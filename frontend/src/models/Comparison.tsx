@@ -9,12 +9,12 @@ export const interval = (rate: Schema<"Rate"> | null) =>
   rate?.interval ? `(${rate.interval.map((end) => end.toFixed(2)).join("–")})` : "";
 
 function Cell({ model, center, isActive }: { model: Model; center: Center; isActive: boolean }) {
-  const { patches, slides } = testOf(model, center)?.performance ?? {};
+  const { patches, slides, classes } = testOf(model, center)?.performance ?? {};
   return (
     <>
       <Group gap={6}>
         <Text size="sm" fw={patches ? 600 : undefined} c={patches ? undefined : "gray.7"}>
-          {patches ? `Patch AUC ${figure(patches.auc)}` : "Not tested"}
+          {patches ? `${classes ? "Cell" : "Patch"} AUC ${figure(patches.auc)}` : "Not tested"}
         </Text>
         <Text size="xs" c="gray.7">
           {interval(patches?.auc ?? null)}
@@ -27,8 +27,9 @@ function Cell({ model, center, isActive }: { model: Model; center: Center; isAct
       {patches && slides && (
         <>
           <Text size="xs">
-            Patches: accuracy {figure(patches.accuracy)}, precision {figure(patches.precision)}, recall{" "}
-            {figure(patches.recall)}
+            {classes
+              ? `Accuracy: ${["lesion", "other epithelium", "the rest"].map((name, at) => `${name} ${classes.accuracies[at]?.toFixed(2) ?? "–"}`).join(", ")}`
+              : `Patches: accuracy ${figure(patches.accuracy)}, precision ${figure(patches.precision)}, recall ${figure(patches.recall)}`}
           </Text>
           <Text size="xs">
             {slides.confusion

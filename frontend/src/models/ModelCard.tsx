@@ -8,7 +8,7 @@ import { count, moment } from "../shared/format";
 import { LossPlot, Plot } from "../shared/Plot";
 import { useStudy } from "../studies/studies";
 import { figure } from "./Comparison";
-import { about, isExploratory, useStory, type Model } from "./models";
+import { about, isExploratory, isSegmenter, settingsOf, useStory, type Model } from "./models";
 
 const PAGE_SIZE = 15;
 
@@ -88,6 +88,7 @@ export function Caveats({ model }: { model: Model }) {
 export function ModelCard({ model, models }: { model: Model; models: Model[] }) {
   const [study, story, { card }] = [useStudy(), useStory(), model];
   const lineageOf = (of?: Model): Model[] => (of ? [...lineageOf(models.find(({ id }) => id === of.parent)), of] : []);
+  const unit = isSegmenter(card) ? "Cell" : "Patch";
   const facts = {
     Finds: `${model.finds.join(", ")}, in ${model.stains.join(" or ")}. For research, not for diagnosis.`,
     Lineage: lineageOf(model).map((each) => (
@@ -99,7 +100,10 @@ export function ModelCard({ model, models }: { model: Model; models: Model[] }) 
       </div>
     )),
     Data: <Data model={model} />,
-    Recipe: `${model.recipe}, seed ${model.seed}: ${card.settings.backbone}, in ${card.cpu_precision} on a CPU. Slides are called on ${card.calls_by_ratio ? "the paper's ratio" : "their strongest finding"}.`,
+    Recipe: `${settingsOf(model)}, seed ${model.seed}, in ${card.cpu_precision} on a CPU. Slides are called on ${card.calls_by_ratio ? "the paper's ratio" : "their strongest finding"}.`,
+    "Hard negatives": card.hard_negatives
+      ? `${card.hard_negatives}, of which ${card.unseen_hard_negatives} trained unseen by an expert`
+      : "None",
   };
   return (
     <Group align="flex-start">
@@ -120,14 +124,14 @@ export function ModelCard({ model, models }: { model: Model; models: Model[] }) 
         <Table
           verticalSpacing={3}
           data={{
-            head: ["Center", "Patch threshold", "Slide threshold", "Validation"],
+            head: ["Center", `${unit} threshold`, "Slide threshold", "Validation"],
             body: Object.entries(card.centers).map(([slug, { patch_threshold, slide_threshold, validation }]) => [
               (slug in model.fits && study.centers.find((center) => center.slug === slug)?.name) ||
                 `${slug} (elsewhere)`,
               patch_threshold.toFixed(2),
               slide_threshold?.toFixed(2) ?? "None, so no calls",
               validation
-                ? `Patch AUC ${figure(validation.patches.auc)} on ${count(validation.patients, "patient")}`
+                ? `${unit} AUC ${figure(validation.patches.auc)} on ${count(validation.patients, "patient")}`
                 : "None: colours only",
             ]),
             caption:

@@ -9,6 +9,7 @@ import { Loaded } from "../shared/Loaded";
 import { Section } from "../shared/Section";
 import { StudyPage } from "../studies/InStudy";
 import { inStudy, useStudy } from "../studies/studies";
+import { ScreenButton } from "../worklist/Screen";
 import { Comparison } from "./Comparison";
 import { useAction, useModels, usePromotions, type Center } from "./models";
 import { Train } from "./Train";
@@ -59,13 +60,9 @@ function ActiveModels() {
     ];
   }
   const screen = (
-    <Button
-      variant="light"
-      disabled={!study.centers.some(activeAt)}
-      onClick={() => action.mutate(() => api.POST("/api/studies/{study_id}/models/screenings", inStudy(study)))}
-    >
+    <ScreenButton variant="light" disabled={!study.centers.some(activeAt)} which={{}}>
       Screen with the active models
-    </Button>
+    </ScreenButton>
   );
   return (
     <Section title="Active models" actions={screen}>
@@ -101,6 +98,9 @@ export function Models() {
       </FileButton>
       <Button variant="default" component={Link} to="../onboarding">
         Onboard a hospital
+      </Button>
+      <Button variant="default" component={Link} to="compare">
+        Compare
       </Button>
       <Train />
     </>

@@ -4,12 +4,13 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { useNavigate } from "react-router";
 import { answer, api, type Schema } from "../api/client";
-import { count, moment } from "../shared/format";
+import { area, count, moment } from "../shared/format";
 import { Gallery } from "../shared/Gallery";
 import { Loaded } from "../shared/Loaded";
 import { Plot } from "../shared/Plot";
-import { useStudy } from "../studies/studies";
+import { CLASSES, useStudy } from "../studies/studies";
 import { figure, interval } from "./Comparison";
+import { FiguresTable, FrocPlot } from "./SideBySide";
 import { SpotCrop, viewOf } from "./SpotCrop";
 
 const RATES = {
@@ -96,16 +97,38 @@ function Confusion({ unit, confusion }: { unit: string; confusion: Schema<"Confu
   );
 }
 
+function ClassConfusion({ confusion_um2 }: Schema<"ClassFigures">) {
+  const names = Object.values(CLASSES).slice(0, 3);
+  return (
+    <Table
+      w="auto"
+      withTableBorder
+      withColumnBorders
+      verticalSpacing={3}
+      data={{
+        head: ["Outlined as", ...names.map((name) => `Taken for ${name.toLowerCase()}`)],
+        body: confusion_um2.map((row, at) => [names[at], ...row.map(area)]),
+      }}
+    />
+  );
+}
+
 export function Report({ evaluation }: { evaluation: Schema<"Evaluation"> }) {
-  const { patients, patches, slides, lesion_patches_kept } = evaluation.performance;
-  const units = Object.entries({ Patches: patches, Slides: slides });
+  const { patients, patches, slides, lesion_patches_kept, classes, froc, ignored_under_um } = evaluation.performance;
+  const unit = classes ? "Cells of 8 µm" : "Patches";
+  const rows = [{ name: "Findings", about: "", performances: [evaluation.performance] }];
+  const units = Object.entries({ [unit]: patches, Slides: slides });
   const curves = (curve: "roc" | "precision_recall") =>
     units.map(([name, figures]) => ({ name, points: figures[curve] }));
   return (
     <Stack gap="sm">
       <Text size="sm">
         {count(patients, "test patient")}, {moment(evaluation.created_at)}. In brackets are 95% intervals, from
-        resampling patients. The filter kept {lesion_patches_kept} of {patches.positives} lesion patches.
+        resampling patients.{" "}
+        {classes
+          ? `The epithelium mask held ${Math.round((100 * lesion_patches_kept) / (patches.positives || 1))}% of the lesion.`
+          : `The filter kept ${lesion_patches_kept} of ${patches.positives} lesion patches.`}
+        {!!ignored_under_um && ` FROC ignores lesions under ${ignored_under_um} µm.`}
       </Text>
       <Group align="flex-start">
         <Table
@@ -113,7 +136,7 @@ export function Report({ evaluation }: { evaluation: Schema<"Evaluation"> }) {
           w="auto"
           verticalSpacing={4}
           data={{
-            head: ["", "Patches", "Slides"],
+            head: ["", unit, "Slides"],
             body: Object.entries(RATES).map(([key, name]) => [
               name,
               ...[patches, slides]
@@ -135,8 +158,11 @@ export function Report({ evaluation }: { evaluation: Schema<"Evaluation"> }) {
           lines={curves("precision_recall")}
         />
       </Group>
-      <Group>
-        {units.map(([unit, { confusion }]) => (
+      <FiguresTable rows={rows} />
+      <Group align="flex-start">
+        {froc && <FrocPlot rows={rows} />}
+        {classes && <ClassConfusion {...classes} />}
+        {units.slice(classes ? 1 : 0).map(([unit, { confusion }]) => (
           <Confusion key={unit} unit={unit} confusion={confusion} />
         ))}
         <Errors evaluation={evaluation} />

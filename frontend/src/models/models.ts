@@ -1,7 +1,8 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { answer, api, type Schema } from "../api/client";
 import { refresh } from "../api/queryClient";
-import { inStudy, useStudy } from "../studies/studies";
+import { count } from "../shared/format";
+import { CLASSES, inStudy, useStudy } from "../studies/studies";
 
 export type Model = Schema<"TrainedModel">;
 export type Center = Schema<"Center">;
@@ -46,6 +47,30 @@ export function useStory() {
       trained: `Trained on ${Object.keys(fits).map(named).join(", ")}`,
       calibrated: `Model ${parent}, calibrated for ${named(card.last_center)}`,
       adapted: `Model ${parent}, adapted to the colours of ${named(card.last_center)}`,
+      fine_tuned: `Model ${parent}, fine-tuned on ${count(card.hard_negatives, "hard negative")}`,
       imported: "Imported from a file",
     })[origin];
+}
+
+export const isSegmenter = ({ detector }: { detector: string }) => detector === "two-step-segmenter";
+
+/** What sets a training apart, in a line. */
+export function variantOf({ recipe, backbone, steps, class_a_label, ratios, groups }: Record<string, unknown>) {
+  const named = (of: unknown) => CLASSES[of as keyof typeof CLASSES].toLowerCase();
+  return [
+    `${recipe} recipe`,
+    backbone,
+    steps === 1 && "one step",
+    class_a_label && "a class for each label",
+    ...Object.entries(ratios ?? {}).map(([of, times]) => `${named(of)} ×${times}`),
+    ...Object.entries(groups ?? {}).map(([label, to]) => `${label}: ${named(to)}`),
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
+export function settingsOf({ recipe, card: { settings, groups } }: Model) {
+  const { backbone } = (settings.lesion ?? settings) as { backbone: string };
+  const [steps, class_a_label] = [settings.epithelium === null ? 1 : 2, Object.keys(settings.labels ?? {}).length];
+  return variantOf({ recipe, backbone, steps, class_a_label, ratios: settings.ratios, groups });
 }

@@ -8,7 +8,16 @@ import { CurrentJobs } from "../jobs/CurrentJobs";
 import { Comparison } from "../models/Comparison";
 import { Caveats, LearningCurve } from "../models/ModelCard";
 import { Discard, TestEverywhere } from "../models/ModelPage";
-import { about, useAction, useModels, usePromotions, useStory, type Center, type Model } from "../models/models";
+import {
+  about,
+  isSegmenter,
+  useAction,
+  useModels,
+  usePromotions,
+  useStory,
+  type Center,
+  type Model,
+} from "../models/models";
 import { Promote } from "../models/Promote";
 import { NeedsTable, Shortfall, useNeeds } from "../models/Readiness";
 import { CenterFields } from "../people/People";
@@ -93,11 +102,13 @@ function WithModel({
             >
               {forTraining.length ? "Make an exploratory model" : calibrated ? "Calibrate again" : "Calibrate"}
             </Button>
-            <Checkbox
-              label="Also plot whether more patients would help"
-              checked={wantsCurve}
-              onChange={() => setWantsCurve(!wantsCurve)}
-            />
+            {!isSegmenter(model.card) && (
+              <Checkbox
+                label="Also plot whether more patients would help"
+                checked={wantsCurve}
+                onChange={() => setWantsCurve(!wantsCurve)}
+              />
+            )}
           </Group>
           {calibrated && <LearningCurve {...calibrated} />}
         </Stack>

@@ -17,11 +17,16 @@ interface Props<Item> {
   at: number;
   onMove: (at: number) => void;
   actions: GalleryAction<Item>[];
+  /** Actions on no one item. */
+  forAll?: { key: string; label: string; run: () => void }[];
+  empty?: string;
   children: (item: Item) => ReactNode;
 }
 
+const focus = (element: HTMLElement | null) => element?.focus({ preventScroll: true });
+
 /** Crops to go through by keyboard: the arrows move, and each action has a key. */
-export function Gallery<Item>({ items, at, onMove, actions, children }: Props<Item>) {
+export function Gallery<Item>({ items, at, onMove, actions, forAll = [], empty, children }: Props<Item>) {
   const current = items[at];
   const first = at - (at % A_PAGE);
   const move = (by: number) => () => onMove(Math.max(0, Math.min(items.length - 1, at + by)));
@@ -38,6 +43,7 @@ export function Gallery<Item>({ items, at, onMove, actions, children }: Props<It
   const keys = [
     ...Object.entries(steps).map(([key, by]): HotkeyItem => [key, move(by)]),
     ...actions.map((action): HotkeyItem => [action.key, run(action)]),
+    ...forAll.map((action): HotkeyItem => [action.key, action.run]),
   ];
   return (
     <Stack gap="xs">
@@ -48,6 +54,7 @@ export function Gallery<Item>({ items, at, onMove, actions, children }: Props<It
         aria-label="Gallery"
         tabIndex={0}
         data-autofocus
+        ref={focus}
         onKeyDown={getHotkeyHandler(keys)}
         style={{ outline: "none" }}
       >
@@ -64,6 +71,7 @@ export function Gallery<Item>({ items, at, onMove, actions, children }: Props<It
           </Paper>
         ))}
       </SimpleGrid>
+      {items.length === 0 && <Text size="sm">{empty}</Text>}
       <Group gap="xs" onMouseDown={(event) => event.preventDefault()}>
         {actions.map((action) => (
           <Button
@@ -87,6 +95,15 @@ export function Gallery<Item>({ items, at, onMove, actions, children }: Props<It
           Next page
         </Button>
       </Group>
+      {forAll.length > 0 && (
+        <Group gap="xs" onMouseDown={(event) => event.preventDefault()}>
+          {forAll.map(({ key, label, run }) => (
+            <Button key={key} size="xs" variant="light" rightSection={<Kbd size="xs">{key}</Kbd>} onClick={run}>
+              {label}
+            </Button>
+          ))}
+        </Group>
+      )}
     </Stack>
   );
 }

@@ -3,7 +3,9 @@ import { Navigate, Outlet, Route, Routes, useLocation } from "react-router";
 
 import { openOutbox } from "../annotations/outbox";
 import { Dashboard } from "../dashboard/Dashboard";
+import { HardNegatives } from "../harvesting/HardNegatives";
 import { Jobs } from "../jobs/Jobs";
+import { Compare } from "../models/Compare";
 import { ModelPage } from "../models/ModelPage";
 import { Models } from "../models/Models";
 import { Onboarding } from "../onboarding/Onboarding";
@@ -16,6 +18,7 @@ import { Slides } from "../slides/Slides";
 import { InStudy } from "../studies/InStudy";
 import { Landing, Studies } from "../studies/Studies";
 import { StudySettings } from "../studies/StudySettings";
+import { Worklist } from "../worklist/Worklist";
 
 const AddSlides = lazy(() => import("../intake/AddSlides"));
 const Viewer = lazy(() => import("../viewer/Viewer"));
@@ -48,6 +51,9 @@ export function Screens() {
             <Route path="add-slides" element={<AddSlides />} />
             <Route path="dashboard" element={<Dashboard />} />
             <Route path="models" element={<Models />} />
+            <Route path="worklist" element={<Worklist />} />
+            <Route path="hard-negatives" element={<HardNegatives />} />
+            <Route path="models/compare" element={<Compare />} />
             <Route path="models/:modelId" element={<ModelPage />} />
             <Route path="onboarding" element={<Onboarding />} />
             <Route path="jobs" element={<Jobs />} />

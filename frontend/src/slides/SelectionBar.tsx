@@ -6,6 +6,7 @@ import { refresh } from "../api/queryClient";
 import { FormButton } from "../shared/Form";
 import { count } from "../shared/format";
 import { inStudy, useStudy } from "../studies/studies";
+import { ScreenButton } from "../worklist/Screen";
 import { AssignSlides } from "./AssignSlides";
 import { EditSlides } from "./EditSlides";
 
@@ -47,6 +48,11 @@ export function SelectionBar({ slides, isBin, total, onSelectAll, onClear }: Pro
         </Button>
         {!mayChange && <Text size="sm">Only a slide's own center can change it.</Text>}
         {study.role === "admin" && !isBin && <AssignSlides slides={slides} />}
+        {study.role === "admin" && !isBin && (
+          <ScreenButton variant="default" which={request.body}>
+            Screen
+          </ScreenButton>
+        )}
         {mayChange && !isBin && <EditSlides slides={slides} />}
         {mayChange && (
           <Button variant="default" loading={move.isPending} onClick={() => move.mutate()}>

@@ -13,6 +13,7 @@ import { count } from "../shared/format";
 import { Loaded } from "../shared/Loaded";
 import { StudyPage } from "../studies/InStudy";
 import { useStudy } from "../studies/studies";
+import { ScreenButton } from "../worklist/Screen";
 import { MOST_SELECTED, SelectionBar } from "./SelectionBar";
 import { SlideCard } from "./SlideCard";
 
@@ -168,6 +169,11 @@ export function Slides() {
               </SimpleGrid>
               <Group justify="space-between">
                 <Text size="sm">{count(total, "slide")}</Text>
+                {study.role === "admin" && view.value !== "bin" && (
+                  <ScreenButton variant="subtle" mr="auto" which={query}>
+                    Screen {total > 1 ? "all of them" : "it"}
+                  </ScreenButton>
+                )}
                 <Pagination
                   total={Math.ceil(total / PAGE_SIZE)}
                   value={query.page}

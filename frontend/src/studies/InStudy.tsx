@@ -7,7 +7,7 @@ import { Loaded } from "../shared/Loaded";
 import { Page } from "../shell/Page";
 import { useStudies, useStudy } from "./studies";
 
-const TABS = ["Slides", "Add slides", "Dashboard", "Models", "Jobs", "Settings"];
+const TABS = ["Slides", "Add slides", "Worklist", "Dashboard", "Hard negatives", "Models", "Jobs", "Settings"];
 
 export function InStudy() {
   const id = Number(useParams().studyId);
@@ -33,9 +33,9 @@ export function InStudy() {
 export function StudyPage(props: ComponentProps<typeof Page>) {
   const study = useStudy();
   const { pathname } = useLocation();
-  const tabs = TABS.slice(0, { annotator: 2, reviewer: 3, admin: TABS.length }[study.role]);
+  const tabs = TABS.slice(0, { annotator: 3, reviewer: 5, admin: TABS.length }[study.role]);
   const navigation = (
-    <Group component="nav" gap={4} wrap="nowrap">
+    <Group component="nav" gap={2} wrap="nowrap" miw={0}>
       <Divider orientation="vertical" mr="sm" />
       <Text fw={600} mr="md" truncate maw={300}>
         {study.name}
@@ -46,7 +46,8 @@ export function StudyPage(props: ComponentProps<typeof Page>) {
         return (
           <Button
             key={tab}
-            px="sm"
+            px="xs"
+            flex="none"
             component={Link}
             to={path}
             variant={isHere ? "light" : "subtle"}

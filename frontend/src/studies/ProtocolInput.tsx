@@ -1,4 +1,4 @@
-import { FileInput, Textarea } from "@mantine/core";
+import { FileInput, NativeSelect, Textarea } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { answer, api } from "../api/client";
@@ -10,6 +10,16 @@ export function ProtocolInput({ initial }: { initial?: string }) {
   const source = typed ?? builtIn?.breast ?? "";
   return (
     <>
+      {initial === undefined && builtIn && (
+        <NativeSelect
+          label="Start from a built-in protocol"
+          data={Object.entries(builtIn).map(([value, text]) => ({
+            value,
+            label: /name = "(.*)"/.exec(text)?.[1] ?? value,
+          }))}
+          onChange={({ target }) => setSource(builtIn[target.value])}
+        />
+      )}
       <FileInput
         label="Protocol file"
         placeholder="Choose a .toml file, or edit the text below"

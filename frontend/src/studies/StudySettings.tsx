@@ -8,14 +8,7 @@ import { StudyPage } from "./InStudy";
 import { Members } from "./Members";
 import { ProtocolInput } from "./ProtocolInput";
 import { ReviewRules } from "./ReviewRules";
-import { inStudy, useStudy } from "./studies";
-
-const CLASSES = {
-  lesion: "Lesion",
-  other_epithelium: "Other epithelium",
-  non_epithelium: "Not epithelium",
-  excluded: "Left out of training",
-};
+import { CLASSES, inStudy, useStudy } from "./studies";
 
 export function StudySettings() {
   const study = useStudy();

@@ -27,3 +27,10 @@ export function useMembers(study: Schema<"Study">) {
     queryFn: () => answer(api.GET("/api/studies/{study_id}/members", inStudy(study))),
   });
 }
+
+export const CLASSES = {
+  lesion: "Lesion",
+  other_epithelium: "Other epithelium",
+  non_epithelium: "Not epithelium",
+  excluded: "Left out of training",
+};

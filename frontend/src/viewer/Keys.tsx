@@ -25,6 +25,8 @@ const KEYS = {
     ["Shift G", "Gallery"],
     ["O", "Hide outlines; with Shift, fill"],
     ["N / P", "Next or previous finding"],
+    ["Shift A / R", "Confirm or dismiss it"],
+    ["Shift D", "Make it an outline"],
     ["H", "Hide the heatmap"],
   ],
   Slides: [

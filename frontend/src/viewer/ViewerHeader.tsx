@@ -32,8 +32,13 @@ export function ViewerHeader({ placed: { slide, case_slides, previous, next } }:
   ];
   return (
     <Group component="header" px="xs" gap="sm" wrap="nowrap">
-      <Button size="xs" variant="subtle" component={Link} to={`${list}?${state?.listQuery ?? ""}`}>
-        ← Slides
+      <Button
+        size="xs"
+        variant="subtle"
+        component={Link}
+        to={state?.from ? list.replace(/slides$/, state.from) : `${list}?${state?.listQuery ?? ""}`}
+      >
+        ← {state?.from ? "Worklist" : "Slides"}
       </Button>
       <Title order={1} size="h5" textWrap="nowrap">
         {slide.name}

@@ -7,14 +7,15 @@ from itertools import islice, zip_longest
 import numpy as np
 from numpy.typing import NDArray
 
-from ml.detectors.patch_classifier.features import Engine, run_network, with_neighbours
+from ml.detectors.networks.engine import Engine
+from ml.detectors.patch_classifier.features import run_network, with_neighbours
 from ml.errors import NotEnoughData
 from ml.evaluation.truth import LabelledSlide, PatchTruth
 from ml.progress import Progress, Unwatched
 from ml.slides.box import Box
 
 BLOCK_SIDE = 8  # patches
-KINDS = (PatchTruth.POSITIVE, PatchTruth.NEGATIVE_EPITHELIUM, PatchTruth.NEGATIVE)
+KINDS = (PatchTruth.HARD_NEGATIVE, PatchTruth.POSITIVE, PatchTruth.NEGATIVE_EPITHELIUM, PatchTruth.NEGATIVE)
 
 Place = tuple[LabelledSlide, Box]
 
@@ -25,9 +26,8 @@ def choose_places(slides: Sequence[LabelledSlide], most: int, rng: np.random.Gen
     for slide in slides:
         by_kind: dict[int, list[Box]] = {kind: [] for kind in KINDS}
         for piece in Box(0, 0, *(taught := slide.taught).shape[::-1]).pieces(BLOCK_SIDE):
-            truth = taught[piece.slices]
-            if truth.any():
-                by_kind[int(truth[truth > 0].min())].append(piece)  # the rarest kind that it holds
+            if (truth := taught[piece.slices]).any():
+                by_kind[next(kind for kind in KINDS if kind in truth)].append(piece)  # the rarest that it holds
         for kind, pieces in by_kind.items():
             for turn, index in enumerate(rng.permutation(len(pieces))[:most]):
                 ranked.append((kind, turn, rng.random(), (slide, pieces[index])))

@@ -1,6 +1,5 @@
 """What the forest sees of a patch: its own features, and those of the tissue around it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import cv2
@@ -8,13 +7,11 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from ml.detectors.patch_classifier.blocks import LARGEST_BLOCK, plan_blocks, read_blocks
+from ml.detectors.networks.blocks import Layout, plan_blocks, read_blocks
+from ml.detectors.networks.engine import Engine
+from ml.detectors.patch_classifier.recipes import LAYOUT
 from ml.progress import Progress
 from ml.slides.patch_grid import PatchGrid
-from ml.slides.slide import Pixels
-
-# The network: from a block with its margin to row x column x feature, without the margin.
-Engine = Callable[[Pixels], NDArray[np.float32]]
 
 # Each neighbour's share of the published 256 px window around a 64 px patch.
 WINDOW = np.outer([0.5, 1, 1, 1, 0.5], [0.5, 1, 1, 1, 0.5]).astype(np.float32)
@@ -48,12 +45,12 @@ def with_neighbours(wanted: NDArray[np.bool_]) -> NDArray[np.bool_]:
 
 
 def run_network(
-    engine: Engine, grid: PatchGrid, wanted: NDArray[np.bool_], progress: Progress, largest_block: int = LARGEST_BLOCK
+    engine: Engine, grid: PatchGrid, wanted: NDArray[np.bool_], progress: Progress, layout: Layout = LAYOUT
 ) -> SlideFeatures:
     row_of, unread = np.zeros(grid.shape, np.intp), np.zeros(grid.shape, bool)
     parts: list[NDArray[np.float32]] = []
     done, total = 0, wanted.sum()
-    for block in read_blocks(grid, plan_blocks(wanted, largest_block)):
+    for block in read_blocks(grid, plan_blocks(wanted, layout), layout):
         here = block.patches.slices
         is_kept = wanted[here] & ~block.unread
         parts.append(engine(block.pixels)[is_kept])

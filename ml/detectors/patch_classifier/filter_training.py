@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-import openvino
 from safetensors.numpy import save_file
 from sklearn.linear_model import LogisticRegression
 
 from ml.detectors.interface import Fate
-from ml.detectors.patch_classifier.cpu_export import float_graph
-from ml.detectors.patch_classifier.detector import NUCLEI_FILE, NUCLEI_LINE_FILE, engine_of
+from ml.detectors.networks.cpu_export import float_graph, save_graph
+from ml.detectors.networks.engine import engine_of
+from ml.detectors.patch_classifier.detector import NUCLEI_FILE, NUCLEI_LINE_FILE
 from ml.detectors.patch_classifier.examples import choose_places, examples_at
 from ml.detectors.patch_classifier.network import PatchNetwork
 from ml.detectors.patch_classifier.patch_filter import NUCLEI_STRIDE, PatchFilter
@@ -32,13 +32,13 @@ def train_filter(
 ) -> PatchFilter:
     name = recipe.nuclei_backbone
     network = (
-        PatchNetwork.load(name, NUCLEI_STRIDE, parent / NUCLEI_FILE)
+        PatchNetwork(name, NUCLEI_STRIDE).restored(parent / NUCLEI_FILE)
         if parent
         else PatchNetwork(name, NUCLEI_STRIDE, recipe.is_pretrained)
     )
     network.save(folder / NUCLEI_FILE)
-    openvino.save_model(float_graph(network), (folder / NUCLEI_FILE).with_suffix(".xml"), compress_to_fp16=False)
-    engine = engine_of(name, NUCLEI_STRIDE, folder / NUCLEI_FILE)
+    save_graph(float_graph(network), folder / NUCLEI_FILE)
+    engine = engine_of(lambda: network, folder / NUCLEI_FILE)
     found = examples_at(engine, choose_places(slides, BLOCKS, np.random.default_rng(0)), progress, own_only=True)
     features, has_epithelium = found.features[:, : found.features.shape[1] // 2], found.truths != PatchTruth.NEGATIVE
     line = np.append(np.zeros(features.shape[1]), 1)  # with only one kind to learn from, it keeps everything

@@ -9,7 +9,9 @@ from ml.detectors.patch_classifier.forest import Forest
 from ml.detectors.patch_classifier.recipes import Recipe
 from ml.errors import NotEnoughData
 from ml.evaluation.roc import Scored
+from ml.evaluation.truth import PatchTruth
 
+HARD_NEGATIVE_WEIGHT = 4
 CURVE_POINTS, CURVE_ORDERS, CURVE_TREES = 6, 3, 60
 
 
@@ -23,7 +25,9 @@ def train_forest(found: Examples, recipe: Recipe, seed: int, trees: int | None =
     classifier = RandomForestClassifier(
         trees or recipe.trees, min_samples_leaf=2, max_features="log2", n_jobs=-1, random_state=seed
     )
-    classifier.fit(found.features[:, first:], found.is_positive, compute_sample_weight("balanced", found.centers))
+    weights = compute_sample_weight("balanced", found.centers)
+    weights[found.truths == PatchTruth.HARD_NEGATIVE] *= HARD_NEGATIVE_WEIGHT
+    classifier.fit(found.features[:, first:], found.is_positive, weights)
     return Forest.from_classifier(classifier, first)
 
 

@@ -8,21 +8,18 @@ import numpy as np
 import torch
 from sklearn.metrics import log_loss
 from sklearn.utils.class_weight import compute_sample_weight
-from torch.nn import functional
 
 from ml.detectors.interface import TrainingRequest
-from ml.detectors.patch_classifier.backbones import freeze_first_stage
-from ml.detectors.patch_classifier.blocks import PATCH_SIDE
+from ml.detectors.networks.backbones import freeze_first_stage
+from ml.detectors.networks.network import TorchEngine, blend_back, drift
 from ml.detectors.patch_classifier.examples import Place, examples_at
-from ml.detectors.patch_classifier.network import PatchNetwork, TorchEngine
-from ml.detectors.patch_classifier.recipes import Recipe
+from ml.detectors.patch_classifier.network import PatchNetwork
+from ml.detectors.patch_classifier.recipes import LAYOUT, Recipe
 from ml.evaluation.truth import LabelledSlide
 from ml.progress import Curve, Progress, Unwatched
 from ml.training.loop import Lesson, Schedule, fit
-from ml.training.precision import best_device, fastest_dtype
-from ml.training.sampling import CropSampler, CropSettings
-
-GPU_BATCH_FACTOR = 8
+from ml.training.precision import GPU_BATCH_FACTOR, best_device, fastest_dtype
+from ml.training.sampling import CropSampler, CropSettings, patch_pools
 
 
 def train_network(
@@ -41,16 +38,13 @@ def train_network(
         freeze_first_stage(network.backbone)
     batch_size = recipe.batch_size * (GPU_BATCH_FACTOR if device.type == "cuda" else 1)
     patches = sum(np.count_nonzero(slide.taught) for slide in slides)
-    patches_a_step = batch_size * (1 if whole else (recipe.crop_side / PATCH_SIDE) ** 2)
+    patches_a_step = batch_size * (1 if whole else (recipe.crop_side / LAYOUT.patch_side) ** 2)
     steps = max(recipe.least_steps, int(recipe.passes * patches / patches_a_step))
     progress.log(f"{recipe.backbone} on {device.type} in {fastest_dtype(device)}: {patches} patches, {steps} steps")
 
     def loss(pixels: torch.Tensor, masks: torch.Tensor) -> torch.Tensor:
         said = network.log_chances(pixels, whole)
-        if not distils:
-            return network.loss(said, masks)
-        drift = functional.kl_div(said, teacher.log_chances(pixels, whole), reduction="none", log_target=True)
-        return network.loss(said, masks) + drift.sum(1).mean()
+        return network.loss(said, masks) + (drift(said, teacher.log_chances(pixels, whole)) if distils else 0)
 
     def validation_loss() -> float:
         found = examples_at(TorchEngine(network), checks, Unwatched(), own_only=not whole)
@@ -68,14 +62,11 @@ def train_network(
         for part, rate in ((network.backbone, recipe.learning_rate), (network.head, recipe.head_learning_rate))
     ]
     batches = CropSampler(
-        slides, CropSettings(PATCH_SIDE, recipe.crop_side, batch_size, recipe.stain_strength), request.seed
+        patch_pools(slides),
+        CropSettings(LAYOUT.patch_side, recipe.crop_side, batch_size, recipe.stain_strength),
+        request.seed,
     )
     lesson = Lesson(network, groups, batches.batch, loss, validation_loss)
     curve = fit(lesson, Schedule(steps, request.minutes * 60), device, progress, request.checkpoint)
-    # Features fitted to a few patients carry over better to new ones when drawn back toward where they started.
-    for tensor, starting in zip(
-        network.backbone.state_dict().values(), teacher.backbone.state_dict().values(), strict=True
-    ):
-        if tensor.is_floating_point():
-            tensor.lerp_(starting, recipe.starting_share)
+    blend_back(network.backbone, teacher.backbone, recipe.starting_share)
     return curve

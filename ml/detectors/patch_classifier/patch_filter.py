@@ -8,20 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ml.detectors.interface import Fate
-from ml.detectors.patch_classifier.blocks import MARGIN, PATCH_SIDE, Block, plan_blocks, read_blocks
-from ml.detectors.patch_classifier.features import Engine
-from ml.detectors.patch_classifier.recipes import Recipe
+from ml.detectors.networks.blocks import plan_blocks, read_blocks
+from ml.detectors.networks.engine import Engine
+from ml.detectors.networks.focus import blurred_and_empty
+from ml.detectors.patch_classifier.recipes import LAYOUT, Recipe
 from ml.errors import UnreadableRegion
 from ml.progress import Progress
 from ml.slides.patch_grid import PatchGrid
 from ml.slides.tissue import LEAST_TISSUE_SHARE, SAMPLES_A_SIDE
 
 NUCLEI_STRIDE = 16
-# The Laplacian's variance over the grey's, so that a pale stain does not pass for blur. Sharp H&E gave 0.3 to 5.7,
-# and the same under a Gaussian blur of 8 µm at most 0.11.
-LEAST_SHARPNESS = 0.15
-PALE = 215
-GREY_STEP, EMPTY_SHARE = 8, 0.95  # a patch is empty with so many of its pixels in two neighbouring steps of grey
 
 
 @dataclass(frozen=True)
@@ -33,11 +29,11 @@ class PatchFilter:
     def fates(self, grid: PatchGrid, wanted: NDArray[np.bool_], progress: Progress) -> NDArray[np.uint8]:
         """For the wanted tissue patches. A patch's fate does not depend on which others are wanted."""
         fates, by_darkness = np.zeros(grid.shape, np.uint8), self._by_darkness(grid)
-        boxes = plan_blocks(wanted)
-        for number, block in enumerate(read_blocks(grid, boxes)):
+        boxes = plan_blocks(wanted, LAYOUT)
+        for number, block in enumerate(read_blocks(grid, boxes, LAYOUT)):
             progress.advance(number / len(boxes), "Filtering tissue")
             here = block.patches.slices
-            is_blurred, is_empty = _blurred_and_empty(block)
+            is_blurred, is_empty = blurred_and_empty(block, LAYOUT)
             found = (
                 np.select(
                     [block.unread, is_blurred, is_empty], [Fate.UNREAD, Fate.BLURRED, Fate.EMPTY], by_darkness[here]
@@ -72,20 +68,3 @@ class PatchFilter:
 
 def _otsu(greys: np.ndarray) -> float:
     return cv2.threshold(greys.reshape(1, -1), 0, 255, cv2.THRESH_OTSU)[0] if greys.size else 0
-
-
-def _blurred_and_empty(block: Block) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-    rows, columns = block.unread.shape
-    grey, inside = cv2.cvtColor(block.pixels, cv2.COLOR_RGB2GRAY), slice(MARGIN * PATCH_SIDE, -MARGIN * PATCH_SIDE)
-    greys, edges = (
-        image[inside, inside].reshape(rows, PATCH_SIDE, columns, PATCH_SIDE).swapaxes(1, 2)
-        for image in (grey, cv2.Laplacian(grey, cv2.CV_32F))
-    )
-    spread = greys.var((2, 3), dtype=np.float32)
-    steps = 256 // GREY_STEP
-    slots = greys[:, :, ::2, ::2] // GREY_STEP + np.arange(rows * columns).reshape(rows, columns, 1, 1) * steps
-    counts = np.bincount(slots.ravel(), minlength=rows * columns * steps).reshape(rows, columns, steps)
-    is_empty = (counts[..., 1:] + counts[..., :-1]).max(2) >= EMPTY_SHARE * counts.sum(2)
-    # A flat patch is empty where it is pale. Where it is not, it is tissue that has lost all detail.
-    is_pale = greys.mean((2, 3)) > PALE
-    return np.where(is_empty, ~is_pale, edges.var((2, 3)) < LEAST_SHARPNESS * np.maximum(spread, 1)), is_empty

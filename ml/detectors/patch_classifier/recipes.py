@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass, replace
 
+from ml.detectors.networks.blocks import Layout
+
+LAYOUT = Layout(patch_side=64, margin=128)  # at 2 µm/px
+
 
 @dataclass(frozen=True)
 class Recipe:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ml.detectors.interface import Fate, ScoreMap
-from ml.detectors.patch_classifier.familiarity import Familiarity
-from ml.detectors.patch_classifier.features import Engine, run_network, with_neighbours
+from ml.detectors.networks.engine import Engine
+from ml.detectors.networks.familiarity import Familiarity
+from ml.detectors.patch_classifier.features import run_network, with_neighbours
 from ml.detectors.patch_classifier.forest import Forest
 from ml.detectors.patch_classifier.patch_filter import PatchFilter
 from ml.progress import Progress, Stage

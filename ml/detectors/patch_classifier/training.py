@@ -1,40 +1,38 @@
 """Training or calibrating the patch classifier: colours, filter, network, forest, and then thresholds."""
 
-from collections import Counter
 from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
-import openvino
 import torch
 from safetensors.numpy import save_file
 
 from ml.detectors.card import ModelCard
+from ml.detectors.fitting import Fitting
 from ml.detectors.interface import Calibration, TrainingRequest
-from ml.detectors.patch_classifier.blocks import read_block
-from ml.detectors.patch_classifier.cpu_engine import CpuEngine
-from ml.detectors.patch_classifier.cpu_export import float_graph, int8_graph
-from ml.detectors.patch_classifier.detector import FAMILIARITY_FILE, FOREST_FILE, NETWORK_FILE, PatchClassifier
+from ml.detectors.networks.blocks import read_block
+from ml.detectors.networks.cpu_engine import CpuEngine
+from ml.detectors.networks.cpu_export import LARGEST_INT8_MEAN_SHIFT, float_graph, int8_graph, save_graph
+from ml.detectors.networks.engine import Engine
+from ml.detectors.networks.familiarity import FAMILIARITY_FILE, Familiarity
+from ml.detectors.networks.network import TorchEngine
+from ml.detectors.patch_classifier.detector import FOREST_FILE, NETWORK_FILE, PatchClassifier
 from ml.detectors.patch_classifier.examples import Examples, Place, choose_places, examples_at
-from ml.detectors.patch_classifier.familiarity import Familiarity
-from ml.detectors.patch_classifier.features import Engine
 from ml.detectors.patch_classifier.filter_training import filtered, train_filter
 from ml.detectors.patch_classifier.forest import Forest
 from ml.detectors.patch_classifier.forest_training import learning_curve, train_forest
-from ml.detectors.patch_classifier.network import PatchNetwork, TorchEngine
+from ml.detectors.patch_classifier.network import PatchNetwork
 from ml.detectors.patch_classifier.network_training import train_network
-from ml.detectors.patch_classifier.recipes import RECIPES, Recipe
+from ml.detectors.patch_classifier.recipes import LAYOUT, RECIPES, Recipe
 from ml.detectors.patch_classifier.scorer import PatchScorer
-from ml.detectors.scoring import measure
 from ml.evaluation.roc import Scored
 from ml.progress import Progress, Stage
-from ml.training.colour import colours_of, matching
 from ml.training.precision import best_device
 from ml.training.splits import Split
 
 # Counts of blocks, which bound time and memory however many slides there are.
 VALIDATION_BLOCKS, QUANTISATION_BLOCKS, FOREST_BLOCKS = 16, 24, 120
-LARGEST_INT8_AUC_LOSS, LARGEST_INT8_MEAN_SHIFT = 0.005, 0.02
+LARGEST_INT8_AUC_LOSS = 0.005
 
 
 def train(
@@ -42,23 +40,9 @@ def train(
 ) -> ModelCard:
     progress.advance(0, "Loading the starting weights")
     torch.manual_seed(request.seed)
-    rng, parent = np.random.default_rng(request.seed), ModelCard.load(calibration.parent) if calibration else None
-    recipe, network = _start(request, calibration)
-    sizes = Counter(slide.center for slide in split.training + split.validation)
-    center = calibration.center if calibration else sizes.most_common(1)[0][0]
-    earlier = [name for name, fit in parent.centers.items() if fit.validation] if parent else []
-    unreplayed = sorted({*earlier, *(parent.unreplayed_centers if parent else ())} - set(sizes))
-    distils = bool(unreplayed) and recipe.replays
-
-    colours = {
-        name: colours_of([slide.grid for slide in split.training + split.validation if slide.center == name])
-        for name in sizes
-    }
-    reference = parent.reference.colours if parent else colours[center]
-    tables = {name: matching(own, reference) if recipe.matches_colours else None for name, own in colours.items()}
-    training, validation = (
-        [slide.seen_with(tables[slide.center]) for slide in part] for part in (split.training, split.validation)
-    )
+    rng, (recipe, network) = np.random.default_rng(request.seed), _start(request, calibration)
+    fitting = Fitting(split, request, calibration, asdict(recipe))
+    training, validation, distils = fitting.training, fitting.validation, fitting.distils
     patch_filter = train_filter(
         training, recipe, calibration.parent if calibration else None, folder, Stage(progress, 0.01, 0.05)
     )
@@ -74,14 +58,14 @@ def train(
             examples_at(TorchEngine(network), some, Stage(progress, 0.1, 0.1, "Making the learning curve"))
             for some in (places, checks)
         ]
-        gains = learning_curve(found[0], found[1], center, recipe)
+        gains = learning_curve(found[0], found[1], fitting.center, recipe)
     lesson = replace(recipe, learning_rate=recipe.calibration_learning_rate) if calibration else recipe
     curve = train_network(network, training, checks, lesson, request, distils, Stage(progress, 0.1, 0.8))
     network.save(folder / NETWORK_FILE)
 
     progress.advance(0.8, "Preparing the network for CPUs")
     graphs = {"float": float_graph(network)}
-    samples = [read_block(slide.grid, box).pixels for slide, box in places[:QUANTISATION_BLOCKS]]
+    samples = [read_block(slide.grid, box, LAYOUT).pixels for slide, box in places[:QUANTISATION_BLOCKS]]
     graphs["int8"] = int8_graph(graphs["float"], samples)
     engines: dict[str, Engine] = {precision: CpuEngine(graph) for precision, graph in graphs.items()}
     if on_gpu := best_device().type == "cuda":
@@ -96,42 +80,20 @@ def train(
         forest = forest.joined(Forest.load(calibration.parent / FOREST_FILE))
     forest.save(folder / FOREST_FILE)
     precision = _sound_precision(checked, forest, progress)
-    openvino.save_model(graphs[precision], (folder / NETWORK_FILE).with_suffix(".xml"), compress_to_fp16=False)
-    familiarity = Familiarity.of(taught[precision].features, checked[precision].features)
+    save_graph(graphs[precision], folder / NETWORK_FILE)
+    around = np.hsplit(taught[precision].features, 2)[1]  # a patch's surroundings vary less than it does
+    familiarity = Familiarity.of(around, checked[precision].features)
     save_file(asdict(familiarity), folder / FAMILIARITY_FILE)
 
     scorer = PatchScorer(patch_filter, engines["float" if on_gpu else precision], forest, familiarity)
-    performance = measure(scorer, validation, Stage(progress, 0.97, 1))
-    fits = {}
-    for name in sizes:
-        is_exploratory = parent.fit_for(name).is_exploratory if parent and name != center else request.is_exploratory
-        fits[name] = performance.fit(name, colours[name], recipe.calls_by_ratio, is_exploratory)
-    progress.log(f"Patch AUC on the validation patients: {performance.patches.auc:.3f}")
-    anchor = next((fit for fit in fits.values() if fit.colours == reference), replace(fits[center], colours=reference))
-    # A center whose data was not to be had keeps its colours, but its thresholds were another network's.
-    others = (
-        {name: replace(anchor, colours=fit.colours, validation=None) for name, fit in parent.centers.items()}
-        if parent
-        else {}
-    )
-    return ModelCard(
-        PatchClassifier.name,
-        asdict(recipe),
-        precision,
-        others | fits,
-        anchor,
-        center,
-        recipe.calls_by_ratio,
-        curve,
-        unreplayed,
-        gains,
-    )
+    card = fitting.card(PatchClassifier.name, scorer, precision, curve, Stage(progress, 0.97, 1))
+    return replace(card, learning_curve=gains)
 
 
 def _start(request: TrainingRequest, calibration: Calibration | None) -> tuple[Recipe, PatchNetwork]:
     if calibration:
         recipe = Recipe(**ModelCard.load(calibration.parent).settings)
-        return recipe, PatchNetwork.load(recipe.backbone, recipe.stride, calibration.parent / NETWORK_FILE)
+        return recipe, PatchNetwork(recipe.backbone, recipe.stride).restored(calibration.parent / NETWORK_FILE)
     recipe = RECIPES[request.recipe]
     recipe = replace(recipe, backbone=request.backbone or recipe.backbone)
     return recipe, PatchNetwork(recipe.backbone, recipe.stride, recipe.is_pretrained, request.weights)

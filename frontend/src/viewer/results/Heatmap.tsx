@@ -17,7 +17,7 @@ interface Props {
 
 /** One at a time, since their colours could be taken for each other. */
 export function Overlays({ map, result }: Pick<Props, "map" | "result">) {
-  const [shown, setShown] = useState<"heatmap" | "skipped" | undefined>("heatmap");
+  const [shown, setShown] = useState<"heatmap" | "epithelium" | "skipped" | undefined>("heatmap");
   const about = (name: typeof shown) => ({
     map,
     result,
@@ -27,6 +27,7 @@ export function Overlays({ map, result }: Pick<Props, "map" | "result">) {
   return (
     <>
       <Heatmap {...about("heatmap")} />
+      {result.has_epithelium && <Epithelium {...about("epithelium")} />}
       <Skipped {...about("skipped")} />
     </>
   );
@@ -56,6 +57,13 @@ function Heatmap({ map, result, isShown, setShown }: Props) {
       <Setting name="Threshold" value={threshold} onChange={setThreshold} />
     </>
   );
+}
+
+const EPITHELIUM_PALETTE = Array.from({ length: 256 }, (_, value) => (value ? [0, 194, 255, 255] : undefined));
+
+function Epithelium({ map, result, isShown, setShown }: Props) {
+  useHeatmap(map, result, "epithelium", EPITHELIUM_PALETTE, isShown ? 0.45 : 0);
+  return <Switch size="xs" label="Epithelium" checked={isShown} onChange={() => setShown(!isShown)} />;
 }
 
 // From the value 2 on, as the API numbers them.

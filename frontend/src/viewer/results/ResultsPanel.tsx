@@ -6,9 +6,11 @@ import { useState } from "react";
 import { answer, api, type Schema } from "../../api/client";
 import { CallBadge } from "../../shared/CallBadge";
 import { moment } from "../../shared/format";
-import { useOnSlide } from "../onSlide";
+import { SignOff } from "../../worklist/SignOff";
+import { useOnSlide, usePlacedSlide } from "../onSlide";
 import { Findings } from "./Findings";
 import { Overlays } from "./Heatmap";
+import { ScreenNow } from "./ScreenNow";
 
 export function ResultsPanel({
   map,
@@ -20,14 +22,16 @@ export function ResultsPanel({
   isAnnotating: boolean;
 }) {
   const params = useOnSlide(slide);
-  const { data: results = [], error } = useQuery({
+  const mayScreen = usePlacedSlide(slide.id).data?.may_screen;
+  const query = useQuery({
     queryKey: ["results", params],
     queryFn: () => answer(api.GET("/api/studies/{study_id}/slides/{slide_id}/results", { params })),
   });
+  const { data: results = [], error } = query;
   const [chosenId, setChosenId] = useState<number>();
   const result = results.find(({ id }) => id === chosenId) ?? results[0];
   if (error) return <Alert color="red">Results could not be loaded. {error.message}</Alert>;
-  if (!result) return null;
+  if (!result) return query.isSuccess && mayScreen && <ScreenNow slide={slide} />;
   if (slide.is_test && isAnnotating)
     return (
       <Text component="section" size="xs" c="gray.7">
@@ -75,9 +79,11 @@ export function ResultsPanel({
       {result.cell_px !== null && (
         <Stack key={result.id} gap={8}>
           <Overlays map={map} result={result} />
-          <Findings map={map} result={result} mayDraft={!slide.is_test} />
+          <Findings map={map} result={result} slide={slide} />
         </Stack>
       )}
+      {mayScreen && <ScreenNow slide={slide} />}
+      <SignOff result={result} />
     </Stack>
   );
 }

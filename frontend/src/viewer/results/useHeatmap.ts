@@ -35,20 +35,20 @@ function coloured(scores: ImageBitmap, palette: Palette) {
   const context = canvas.getContext("2d") as CanvasRenderingContext2D;
   context.drawImage(scores, 0, 0);
   const image = context.getImageData(0, 0, scores.width, scores.height);
-  for (let index = 0; index < image.data.length; index += 4) {
-    const colour = palette[image.data[index] ?? 0];
-    if (colour) image.data.set(colour, index);
-    else image.data[index + 3] = 0;
-  }
+  const colours = new Uint32Array(
+    new Uint8Array(Array.from({ length: 256 }, (_, value) => palette[value] ?? [0, 0, 0, 0]).flat()).buffer,
+  );
+  const pixels = new Uint32Array(image.data.buffer);
+  for (let index = 0; index < pixels.length; index++) pixels[index] = colours[image.data[4 * index] ?? 0] ?? 0;
   context.putImageData(image, 0, 0);
   return canvas;
 }
 
-/** Lays a result's heatmap, or what its filter skipped, over the slide; returns the error if it cannot be loaded. */
+/** Lays a result's heatmap, its epithelium or what its filter skipped, over the slide; returns the error if it cannot be loaded. */
 export function useHeatmap(
   map: OlMap,
   result: Schema<"Result">,
-  kind: "heatmap" | "filter",
+  kind: "heatmap" | "epithelium" | "filter",
   palette: Palette,
   opacity: number,
 ) {
@@ -60,6 +60,7 @@ export function useHeatmap(
       return createImageBitmap(png, { colorSpaceConversion: "none" });
     },
     staleTime: Infinity,
+    enabled: opacity > 0,
   });
   const layer = useMemo(
     () =>

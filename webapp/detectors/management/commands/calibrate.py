@@ -2,7 +2,8 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from webapp.detectors.services import CALIBRATION_MINUTES, model_numbered, start_calibration
+from webapp.detectors.services import model_numbered, start_calibration
+from webapp.detectors.settings import CALIBRATION_MINUTES
 from webapp.jobs.foreground import LaminaCommand, Outcome
 
 

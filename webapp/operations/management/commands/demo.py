@@ -3,6 +3,7 @@ from typing import Any
 
 from webapp.detectors.promotion import concerns_about, promote
 from webapp.detectors.services import start_calibration, start_comparison, start_training
+from webapp.detectors.settings import Settings
 from webapp.jobs.foreground import LaminaCommand, Outcome
 from webapp.operations.demo import CENTERS, add_demo_accounts, add_demo_study
 from webapp.screening.services import start_screening, unscreened
@@ -18,7 +19,7 @@ class Command(LaminaCommand):
         self.progress.close()
         first, second = CENTERS
         if not study.trained_models.exists():
-            self.run_job(lambda: start_training(None, study, [first], "tiny", 0, TRAINING_MINUTES))
+            self.run_job(lambda: start_training(None, study, [first], Settings("tiny", 0, TRAINING_MINUTES)))
         master = study.trained_models.earliest("id")
         if not study.trained_models.filter(parent=master).exists():
             self.run_job(lambda: start_calibration(None, master, second, True, TRAINING_MINUTES, True))
@@ -27,7 +28,7 @@ class Command(LaminaCommand):
             self.run_job(partial(start_comparison, None, model))
             for center in study.centers.all():
                 promote(None, model, center, "It is the demo's model." * bool(concerns_about(model, center)))
-        if unscreened(model, None).exists():
+        if unscreened(model, study.study_slides.all()).exists():
             self.run_job(lambda: start_screening(None, model))
         passwords = add_demo_accounts(study)
         lines = ["", "The demo is ready. Its slides are synthetic. Sign in as:"]

@@ -9,7 +9,7 @@ from django.core.management import CommandParser
 from django.db import transaction
 
 from ml.detectors.calls import Call
-from ml.detectors.screening import FILTER_FILE, FINDINGS_FILE, HEATMAP_FILE, Screening
+from ml.detectors.screening import EPITHELIUM_FILE, FILTER_FILE, FINDINGS_FILE, HEATMAP_FILE, Screening
 from ml.errors import InvalidInput
 from ml.progress import Progress, Stage
 from ml.slides.discovery import the_slide_in
@@ -19,7 +19,6 @@ from webapp.detectors.models import Origin, TrainedModel
 from webapp.detectors.services import model_numbered
 from webapp.jobs.foreground import LaminaCommand, Outcome
 from webapp.screening.runs import save_result, screen_file
-from webapp.screening.services import unscreened
 from webapp.slides.files import file_problem, source_of
 from webapp.slides.models import Slide
 from webapp.studies.services import center_named
@@ -45,7 +44,8 @@ class Command(LaminaCommand):
         entries, lines, failures = [], [], []
         for number, (file, stem) in enumerate(zip(files, _distinct_stems(files), strict=True)):
             targets = {
-                name: options["out"].resolve() / f"{stem}.{name}" for name in (HEATMAP_FILE, FINDINGS_FILE, FILTER_FILE)
+                name: options["out"].resolve() / f"{stem}.{name}"
+                for name in (HEATMAP_FILE, FINDINGS_FILE, FILTER_FILE, EPITHELIUM_FILE)
             }
             progress = Stage(self.progress, number / len(files), (number + 1) / len(files), Path(file).name)
             try:
@@ -69,6 +69,9 @@ class Command(LaminaCommand):
                     "heatmap": str(targets[HEATMAP_FILE]) if screening.cell_px else None,
                     "findings": str(targets[FINDINGS_FILE]) if screening.cell_px else None,
                     "filter": str(targets[FILTER_FILE]) if screening.cell_px else None,
+                    "epithelium": str(mask)
+                    if screening.cell_px and (mask := targets[EPITHELIUM_FILE]).exists()
+                    else None,
                 }
             )
         return Outcome(entries, "\n".join(lines), failures)
@@ -101,7 +104,7 @@ def _screen(
         folder.mkdir()
         screening = screen_file(model, source, mpp or known.mpp, known.stain, center, folder, progress)
         for name, target in targets.items():
-            if screening.cell_px:
+            if (folder / name).exists():
                 shutil.copyfile(folder / name, target)
             else:
                 target.unlink(missing_ok=True)  # an earlier run's files would pass for this one's
@@ -110,7 +113,7 @@ def _screen(
                 known.pk
                 and center == own
                 and mpp in (None, known.mpp)
-                and (study_slide := unscreened(model, [known.pk]).first())
+                and (study_slide := model.study.study_slides.filter(slide=known).first())
             ):
                 study_slide.slide = known
                 save_result(model, study_slide, screening, folder, None)

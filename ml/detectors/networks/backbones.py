@@ -1,6 +1,7 @@
-"""timm's convolutional networks, cut where their feature map has a given stride."""
+"""timm's convolutional networks, cut where their feature maps have given strides."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from safetensors import safe_open
 from ml.errors import InvalidInput, LaminaError
 
 
-def create_backbone(name: str, stride: int, is_pretrained: bool = False, weights: str = "") -> Any:
+def create_backbone(name: str, wanted: Sequence[int], is_pretrained: bool = False, weights: str = "") -> Any:
     """Starting weights come from a file, else from the folder LAMINA_WEIGHTS, else from huggingface.co."""
     if ":" in name or not timm.is_model(name):
         raise InvalidInput(f"timm has no model “{name}”.")
@@ -19,10 +20,11 @@ def create_backbone(name: str, stride: int, is_pretrained: bool = False, weights
     except RuntimeError as error:
         raise InvalidInput(f"“{name}” cannot be a backbone: {error}") from error
     strides = whole.feature_info.reduction()
-    if strides.count(stride) != 1:
-        raise InvalidInput(
-            f"“{name}” cannot be a backbone: it must be convolutional, with one stage of stride {stride}."
-        )
+    for stride in wanted:
+        if strides.count(stride) != 1:
+            raise InvalidInput(
+                f"“{name}” cannot be a backbone: it must be convolutional, with one stage of stride {stride}."
+            )
     if is_pretrained and not weights and (folder := os.environ.get("LAMINA_WEIGHTS")):
         weights = str(Path(folder, f"{name}.safetensors"))
     if weights and not (weights.endswith(".safetensors") and Path(weights).is_file()):
@@ -30,7 +32,11 @@ def create_backbone(name: str, stride: int, is_pretrained: bool = False, weights
     try:
         options: dict[str, Any] = {"pretrained_cfg_overlay": {"file": weights}} if weights else {}
         backbone = timm.create_model(
-            name, is_pretrained or bool(weights), features_only=True, out_indices=[strides.index(stride)], **options
+            name,
+            is_pretrained or bool(weights),
+            features_only=True,
+            out_indices=list(map(strides.index, wanted)),
+            **options,
         )
         if weights:  # timm would leave whatever the file lacks at random
             with safe_open(weights, "pt") as file:

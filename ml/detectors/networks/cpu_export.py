@@ -6,19 +6,28 @@ import io
 import logging
 import warnings
 from collections.abc import Sequence
+from pathlib import Path
 
 import nncf
 import openvino
 import torch
 
-from ml.detectors.patch_classifier.network import PatchNetwork
+from ml.detectors.networks.network import BlockNetwork
 from ml.slides.slide import Pixels
 
+LARGEST_INT8_MEAN_SHIFT = 0.02
 
-def float_graph(network: PatchNetwork) -> openvino.Model:
-    example = torch.zeros(1, 384, 384, 3, dtype=torch.uint8)
+
+def float_graph(network: BlockNetwork) -> openvino.Model:
+    side = 2 * (network.layout.patch_side + network.layout.margin)
+    example = torch.zeros(1, side, side, 3, dtype=torch.uint8)
     with warnings.catch_warnings(action="ignore"):  # the tracer's, about its own future
         return openvino.convert_model(copy.deepcopy(network).cpu().eval(), example_input=example, input=[1, -1, -1, 3])
+
+
+def save_graph(graph: openvino.Model, weights: Path) -> None:
+    """Beside the network's weights."""
+    openvino.save_model(graph, weights.with_suffix(".xml"), compress_to_fp16=False)
 
 
 def int8_graph(graph: openvino.Model, samples: Sequence[Pixels]) -> openvino.Model:

@@ -1,0 +1,61 @@
+import { Anchor, Button, Group, NativeSelect, Stack, Text } from "@mantine/core";
+import { useState } from "react";
+import { Link } from "react-router";
+import { api } from "../api/client";
+import { CurrentJobs } from "../jobs/CurrentJobs";
+import { rowOfModel, SideBySide } from "../models/SideBySide";
+import { about, useAction, useModels, useStory } from "../models/models";
+import { count } from "../shared/format";
+import { Section } from "../shared/Section";
+
+/** An admin's part: harvesting, fine-tuning, and what the last round brought. */
+export function Rounds({ accepted }: { accepted: number }) {
+  const [story, action] = [useStory(), useAction()];
+  const [chosen, choose] = useState("");
+  const all = useModels().data;
+  const models = all?.filter(({ is_discarded }) => !is_discarded);
+  const model = models?.find(({ id }) => `${id}` === chosen) ?? models?.[0];
+  if (!model)
+    return (
+      models && (
+        <Anchor component={Link} to="../models">
+          Train a model first
+        </Anchor>
+      )
+    );
+  const parent = model.origin === "fine_tuned" && all?.find(({ id }) => id === model.parent);
+  return (
+    <Section title="A round: harvest, judge, fine-tune">
+      <Stack gap="xs">
+        <Group gap="xs">
+          <NativeSelect
+            aria-label="Model"
+            value={model.id}
+            onChange={({ target }) => choose(target.value)}
+            data={models?.map((each) => ({ value: `${each.id}`, label: `Model ${each.id}: ${story(each)}` }))}
+          />
+          <Button
+            variant="light"
+            onClick={() => action.mutate(() => api.POST("/api/models/{model_id}/harvests", about(model)))}
+          >
+            Harvest its false alarms
+          </Button>
+          <Button
+            disabled={!accepted}
+            onClick={() => {
+              choose("");
+              action.mutate(() => api.POST("/api/models/{model_id}/fine-tunings", { ...about(model), body: {} }));
+            }}
+          >
+            Fine-tune it on {count(accepted, "false alarm")}
+          </Button>
+        </Group>
+        <Text size="xs" c="gray.7">
+          Only training patients' slides that are approved as fully marked or as lesion-free are harvested.
+        </Text>
+        <CurrentJobs kinds={["harvest", "fine_tune", "evaluate"]} />
+        {parent && model.overall && <SideBySide rows={[parent, model].map((each) => rowOfModel(each, story(each)))} />}
+      </Stack>
+    </Section>
+  );
+}
