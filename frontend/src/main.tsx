@@ -11,6 +11,10 @@ import { BrowserRouter } from "react-router";
 import { queryClient } from "./api/queryClient";
 import { Screens } from "./shell/Screens";
 
+// The content security policy allows only inline styles that carry this. Dialogs read it from the global.
+const nonce = document.querySelector<HTMLMetaElement>("meta[name=style-nonce]")?.content ?? "";
+Object.assign(window, { __webpack_nonce__: nonce });
+
 const theme = createTheme({
   primaryColor: "indigo",
   primaryShade: 8,
@@ -23,7 +27,7 @@ const theme = createTheme({
 });
 
 createRoot(document.getElementById("root") as HTMLElement).render(
-  <MantineProvider theme={theme}>
+  <MantineProvider theme={theme} getStyleNonce={() => nonce}>
     <Notifications position="bottom-center" />
     <QueryClientProvider client={queryClient}>
       <BrowserRouter>

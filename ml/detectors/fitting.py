@@ -50,7 +50,9 @@ class Fitting:
             is_exploratory = self._request.is_exploratory
             if parent and (self.is_refining or name != self.center):
                 is_exploratory = parent.fit_for(name).is_exploratory
-            fits[name] = performance.fit(name, self._colours[name], by_ratio, is_exploratory)
+            fits[name] = performance.fit(
+                name, self._colours[name], by_ratio, is_exploratory, self._settings.get("least_threshold", 0)
+            )
         progress.log(f"AUC within the validation patients' slides: {performance.patches.auc:.3f}")
         stand_in = replace(fits.get(self.center) or fits[self._fitted[0]], colours=self._reference)
         anchor = next((fit for fit in fits.values() if fit.colours == self._reference), stand_in)

@@ -80,12 +80,12 @@ class Performance:
                 shared, total = shared + found[0], total + found.sum() + each.by_level[0].sum()
         return float(2 * shared / total) if total else None
 
-    def fit(self, center: str, colours: Colours, by_ratio: bool, is_exploratory: bool) -> CenterFit:
+    def fit(self, center: str, colours: Colours, by_ratio: bool, is_exploratory: bool, least: float) -> CenterFit:
         """Thresholds from the center's own validation patients. The others' can only make calls more sensitive."""
         if not self.patches.has_both_classes:
             raise NotEnoughData("The validation patients' outlined tissue cannot be read.")
         own = self.at(center)
-        patch_threshold = best_f1_threshold((own if own.patches.has_both_classes else self).patches)
+        patch_threshold = max(least, best_f1_threshold((own if own.patches.has_both_classes else self).patches))
         slides, slide_threshold = own.slides({center: (patch_threshold, None)} if by_ratio else None), None
         if slides.has_both_classes and not is_exploratory:
             sensitive = min(sensitive_threshold(slides), sensitive_threshold(self.slides()))

@@ -17,8 +17,10 @@ def best_f1_threshold(scored: Scored) -> float:
 
 
 def sensitive_threshold(slides: Scored) -> float:
-    """A threshold that keeps 95% of positive slides."""
-    weakest_kept = np.quantile(slides.scores[slides.is_positive], 1 - SLIDE_SENSITIVITY, method="inverted_cdf")
+    """A threshold that keeps 95% of the positive slides that any could keep: none keeps a score of 0."""
+    if not (scores := slides.scores[slides.is_positive & (slides.scores > 0)]).size:
+        return 0
+    weakest_kept = np.quantile(scores, 1 - SLIDE_SENSITIVITY, method="inverted_cdf")
     return _midway_down(float(weakest_kept), slides)
 
 

@@ -17,8 +17,12 @@ SPARE_BYTES = 2**29  # left free, so that the database can still be written
 DISK_FULL = "The server's disk is too full for this. Ask its operator to make room, and try again."
 
 
+def is_full(folder: Path, size: int = 0) -> bool:
+    return shutil.disk_usage(folder).free < size + SPARE_BYTES
+
+
 def require_room(folder: Path, size: int) -> None:
-    if shutil.disk_usage(folder).free < size + SPARE_BYTES:
+    if is_full(folder, size):
         raise DiskFull(DISK_FULL)
 
 

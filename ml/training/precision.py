@@ -3,6 +3,9 @@
 import torch
 
 GPU_BATCH_FACTOR = 8
+NO_GPU_MEMORY = (
+    "The GPU has too little free memory, even for the smallest piece of work. Another program may be using it."
+)
 
 
 def best_device() -> torch.device:

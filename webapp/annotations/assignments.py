@@ -46,6 +46,7 @@ def assign(
     record(
         actor,
         "slides assigned",
+        study=study.pk,
         duty=duty,
         people=[person.pk for person in people],
         slides=[entry.slide_id for entry in entries],
@@ -78,6 +79,7 @@ def unassign(actor: User, study: Study, entries: Sequence[StudySlide], duty: Dut
     record(
         actor,
         "slides unassigned",
+        study=study.pk,
         duty=duty,
         people=[person.pk for person in people],
         slides=[entry.slide_id for entry in entries],

@@ -13,12 +13,13 @@ from webapp.annotations.models import DIAGNOSIS, STATEMENTS, Annotation, Decisio
 from webapp.annotations.sight import Sight
 from webapp.annotations.stages import assigned, sum_up
 from webapp.annotations.states import Action, State, is_settled, next_state, refusal
-from webapp.centers.errors import NotAllowed
+from webapp.centers.errors import NotAllowed, TooLarge
 from webapp.centers.models import User
 from webapp.slides.models import Stage, StudySlide
 from webapp.studies.access import has_role, require_role
 from webapp.studies.models import Role
 
+MOST_A_SLIDE = 200_000
 CHANGING = [field.name for field in Annotation._meta.fields if field.name not in ("id", "study_slide", "key", "reader")]
 
 
@@ -128,6 +129,8 @@ class Ledger:
         for item in changed:
             item.revision = self.study_slide.revision
         stored, new = [item for item in changed if item.pk], [item for item in changed if not item.pk]
+        if new and self.study_slide.annotations.count() + len(new) > MOST_A_SLIDE:
+            raise TooLarge(f"A slide may have {MOST_A_SLIDE:,} outlines in a study, deleted ones included.")
         Annotation.objects.bulk_create(new, 500)
         Annotation.objects.bulk_create(stored, 500, update_conflicts=True, update_fields=CHANGING, unique_fields=["id"])
         Version.objects.bulk_create(self._versions, 500)

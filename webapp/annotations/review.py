@@ -45,7 +45,13 @@ def decide(actor: User, study_slide: StudySlide, action: Action, versions: Mappi
                 else [study.tie_breaker_id]
             )
             notify(breakers, actor, f"Reviewers disagree on {study_slide.name}.", study_slide.viewer_path)
-        record(actor, f"decision: {action}", versions={item.pk: versions[item.key] for item in items})
+        record(
+            actor,
+            f"decision: {action}",
+            study=study_slide.study_id,
+            slide=study_slide.slide_id,
+            versions={item.pk: versions[item.key] for item in items},
+        )
 
 
 def _refuse_contradiction(ledger: Ledger, item: Annotation) -> None:

@@ -9,6 +9,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.serializers import BaseSerializer, IntegerField, ListField
 
+from webapp.centers.authentication import ActiveSession
 from webapp.centers.errors import TooLarge
 from webapp.centers.models import User
 
@@ -42,6 +43,12 @@ class View(GenericAPIView[Any]):
     def query(self, serializer: type[BaseSerializer[Any]]) -> Any:
         """The request's validated query string."""
         return _validated(serializer(data=self.request.query_params.dict()))
+
+
+class SessionOnlyView(View):
+    """A view that no API token opens."""
+
+    authentication_classes = (ActiveSession,)
 
 
 class FileView(View):

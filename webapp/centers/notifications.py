@@ -25,6 +25,15 @@ def notify(user_ids: Iterable[int | None], actor: User | None, text: str, path: 
     )
 
 
+def try_to_mail(user: User, subject: str, body: str) -> bool:
+    try:
+        send_mail(subject, body, None, [user.email])
+    except OSError as error:
+        logger.warning("E-mail could not be sent: %s", type(error).__name__)
+        return False
+    return True
+
+
 def send_due_mail() -> None:
     now = timezone.now()
     for user in User.objects.filter(pk__in=Notification.objects.filter(mail_after__lte=now).values("user")):
@@ -33,9 +42,5 @@ def send_due_mail() -> None:
         again = None
         if news and user.email and user.is_active:
             body = "\n\n".join(f"{item.text}\n{settings.LAMINA_URL}{item.path}" for item in news)
-            try:
-                send_mail("Work waits for you in Lamina", body, None, [user.email])
-            except OSError as error:
-                logger.warning("E-mail could not be sent: %s", type(error).__name__)
-                again = now + RETRY
+            again = None if try_to_mail(user, "Work waits for you in Lamina", body) else now + RETRY
         Notification.objects.filter(pk__in=[item.pk for item in waiting]).update(mail_after=again)

@@ -3,13 +3,14 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from webapp.centers import services
+from ml.errors import InvalidInput
+from webapp.centers import second_factor, services, tokens
 from webapp.centers.api import View
-from webapp.centers.models import Center, User
+from webapp.centers.models import User
 from webapp.centers.serializers import (
-    CenterNameSerializer,
     CenterSerializer,
     LinkSerializer,
+    ManagedCenterSerializer,
     NotificationSerializer,
     PersonChangeSerializer,
     PersonSerializer,
@@ -18,10 +19,10 @@ from webapp.centers.serializers import (
 
 
 class CentersView(View):
-    @extend_schema(responses=CenterSerializer(many=True))
+    @extend_schema(responses=ManagedCenterSerializer(many=True))
     def get(self, request: Request) -> Response:
-        services.require_site_admin(self.user)
-        return Response(CenterSerializer(Center.objects.all(), many=True).data)
+        """Those that you manage."""
+        return Response(ManagedCenterSerializer(services.managed_centers(self.user), many=True).data)
 
     @extend_schema(request=CenterSerializer, responses={201: CenterSerializer})
     def post(self, request: Request) -> Response:
@@ -30,32 +31,29 @@ class CentersView(View):
 
 
 class CenterView(View):
-    @extend_schema(request=CenterNameSerializer, responses=CenterSerializer)
+    @extend_schema(request=ManagedCenterSerializer, responses=ManagedCenterSerializer)
     def put(self, request: Request, center_id: int) -> Response:
-        """Rename a center. Its short name stays, because pseudonyms carry it."""
-        services.require_site_admin(self.user)
-        center = get_object_or_404(Center, pk=center_id)
-        services.rename_center(self.user, center, **self.body(CenterNameSerializer))
-        return Response(CenterSerializer(center).data)
+        """What is left out stays as it is. The short name cannot change, because pseudonyms carry it."""
+        center = get_object_or_404(services.managed_centers(self.user), pk=center_id)
+        services.change_center(self.user, center, self.body(ManagedCenterSerializer))
+        return Response(ManagedCenterSerializer(center).data)
 
 
 class PeopleView(View):
     @extend_schema(responses=PersonSerializer(many=True))
     def get(self, request: Request) -> Response:
-        services.require_site_admin(self.user)
-        return Response(PersonSerializer(User.objects.order_by("username"), many=True).data)
+        return Response(PersonSerializer(services.managed_people(self.user).order_by("username"), many=True).data)
 
     @extend_schema(request=PersonSerializer, responses={201: PersonSerializer})
     def post(self, request: Request) -> Response:
-        services.require_site_admin(self.user)  # before validation tells which centers exist
+        services.managed_centers(self.user)  # before validation tells which centers exist
         person = services.create_person(self.user, **self.body(PersonSerializer))
         return Response(PersonSerializer(person).data, 201)
 
 
 class ManagedPersonView(View):
     def person(self, person_id: int) -> User:
-        services.require_site_admin(self.user)
-        return get_object_or_404(User, pk=person_id)
+        return get_object_or_404(services.managed_people(self.user), pk=person_id)
 
 
 class PersonView(ManagedPersonView):
@@ -71,6 +69,24 @@ class PersonLinkView(ManagedPersonView):
     def post(self, request: Request, person_id: int) -> Response:
         """A one-time link with which the person sets their password."""
         return Response({"path": services.invite(self.user, self.person(person_id))}, 201)
+
+
+class PersonSecondFactorView(ManagedPersonView):
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, person_id: int) -> Response:
+        """For someone who has lost their phone."""
+        if (person := self.person(person_id)) == self.user:
+            raise InvalidInput("Remove your own under Your account, with a code.")
+        second_factor.remove(self.user, person)
+        return Response(status=204)
+
+
+class PersonTokensView(ManagedPersonView):
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, person_id: int) -> Response:
+        """Revoke all of the person's API tokens."""
+        tokens.revoke(self.user, self.person(person_id).tokens.all())
+        return Response(status=204)
 
 
 class NotificationsView(View):

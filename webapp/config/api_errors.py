@@ -1,17 +1,23 @@
 """Every API error as {"detail": a sentence for the user}."""
 
+import logging
 from typing import Any
 
+from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
+from django.db import DatabaseError, IntegrityError, InterfaceError, OperationalError
 from django.http import Http404
 from rest_framework.exceptions import ValidationError
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from ml.errors import DiskFull, LaminaError, UnreadableRegion, UnreadableSlide
+from ml.slides.archives import DISK_FULL, is_full
 from webapp.centers.errors import Conflict, NotAllowed, TooLarge
 
 STATUSES = {NotAllowed: 403, Conflict: 409, UnreadableSlide: 409, UnreadableRegion: 409, TooLarge: 413, DiskFull: 507}
+
+logger = logging.getLogger(__name__)
 
 
 def answer_error(error: Exception, context: dict[str, Any]) -> Response | None:
@@ -24,6 +30,14 @@ def answer_error(error: Exception, context: dict[str, Any]) -> Response | None:
             return Response({"detail": "The request is larger than 10 MB."}, 413)
         case Http404():
             return Response({"detail": "This does not exist, or you have no access to it."}, 404)
+        case OSError() | DatabaseError() if is_full(settings.LAMINA_HOME):
+            return Response({"detail": DISK_FULL}, 507)
+        case OperationalError() | InterfaceError():
+            logger.exception("The database failed")
+            return Response({"detail": "The database is not answering. Try again in a moment."}, 503)
+        case IntegrityError():
+            logger.exception("Two changes collided")
+            return Response({"detail": "Someone else changed this at the same moment. Try again."}, 409)
     return exception_handler(error, context)
 
 

@@ -12,7 +12,8 @@ def prepare_home() -> Path:
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         (home / "broker").mkdir(exist_ok=True)
-        os.close(os.open(home / "lamina.sqlite3", os.O_CREAT, 0o600))  # the folder may be open to others
+        if not os.environ.get("LAMINA_DATABASE_URL"):
+            os.close(os.open(home / "lamina.sqlite3", os.O_CREAT, 0o600))  # the folder may be open to others
     except OSError as error:
         raise SystemExit(f"Error: LAMINA_HOME ({home}) cannot be used: {error.strerror}.") from error
     return home

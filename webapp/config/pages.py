@@ -9,4 +9,5 @@ from django.views.decorators.http import require_safe
 @require_safe
 @never_cache
 def page(request: HttpRequest) -> HttpResponse:
-    return HttpResponse((settings.FRONTEND_BUILD / "index.html").read_bytes())
+    html = (settings.FRONTEND_BUILD / "index.html").read_text(encoding="utf-8")
+    return HttpResponse(html.replace("STYLE_NONCE", request.META["STYLE_NONCE"]))

@@ -1,6 +1,10 @@
 import os
+import re
 from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
 
+import dj_database_url
 import django_stubs_ext
 
 from webapp.config.home import prepare_home, secret_key
@@ -11,7 +15,19 @@ LAMINA_HOME = prepare_home()
 FRONTEND_BUILD = Path(__file__).parent / "frontend_build"
 
 SECRET_KEY = secret_key(LAMINA_HOME)
-ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
+# Plain HTTP only where the address says so, as `lamina up` does for 127.0.0.1. TLS ends at one proxy in front.
+LAMINA_URL = os.environ.get("LAMINA_URL", "").rstrip("/")
+if LAMINA_URL and not re.fullmatch(r"https?://[^/\s]+", LAMINA_URL):
+    raise SystemExit("Error: LAMINA_URL must be an address with no path, such as https://lamina.example.org.")
+IS_BEHIND_TLS = not LAMINA_URL.startswith("http://")
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", urlsplit(LAMINA_URL).hostname or "localhost"]
+CSRF_TRUSTED_ORIGINS = [LAMINA_URL] * bool(LAMINA_URL)
+SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = IS_BEHIND_TLS
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = IS_BEHIND_TLS
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 * IS_BEHIND_TLS
+SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if IS_BEHIND_TLS else None
+SECURE_REDIRECT_EXEMPT = [r"^(health|ready)z$"]
+ALLAUTH_TRUSTED_PROXY_COUNT = int(IS_BEHIND_TLS)
 ROOT_URLCONF = "webapp.config.urls"
 APPEND_SLASH = False
 TIME_ZONE = "UTC"
@@ -23,6 +39,8 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "allauth",
     "allauth.account",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
     "rest_framework",
     "drf_spectacular",
     "webapp.centers",
@@ -40,6 +58,7 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "webapp.config.content_policy.middleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -50,7 +69,7 @@ MIDDLEWARE = [
     "allauth.account.middleware.AccountMiddleware",
 ]
 
-DATABASES = {
+DATABASES: dict[str, Any] = {
     "default": {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": LAMINA_HOME / "lamina.sqlite3",
@@ -60,9 +79,22 @@ DATABASES = {
         "TEST": {"NAME": LAMINA_HOME / "test.sqlite3"},
     }
 }
+if address := os.environ.get("LAMINA_DATABASE_URL"):
+    if not address.startswith(("postgres://", "postgresql://")):
+        raise SystemExit("Error: LAMINA_DATABASE_URL must look like postgresql://USER:PASSWORD@HOST/NAME.")
+    DATABASES["default"] = dj_database_url.parse(address, conn_max_age=None, conn_health_checks=True)
+    # Compiling a query takes longer than any of Lamina's runs.
+    DATABASES["default"].setdefault("OPTIONS", {}).update(connect_timeout=5, options="-c jit=off")
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-# Shared between processes, for the sign-in rate limit.
-CACHES = {"default": {"BACKEND": "django.core.cache.backends.db.DatabaseCache", "LOCATION": "cache"}}
+CACHES = {
+    # Shared between processes, for the sign-in rate limits. Were it culled, a flood of names would wipe the counts.
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "cache",
+        "OPTIONS": {"MAX_ENTRIES": 100_000},
+    },
+    "own": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 5000}},
+}
 
 AUTH_USER_MODEL = "centers.User"
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
@@ -73,8 +105,15 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = "/sign-in"
 SESSION_COOKIE_AGE = 12 * 3600
+# A hospital's people may share one address, so most of the limiting is by name.
+ACCOUNT_RATE_LIMITS = {
+    "login_failed": "30/m/ip,5/300s/key",
+    "second_factor": "8/300s/key",
+    "reset_password": "20/m/ip,3/h/key",
+}
+SOCIALACCOUNT_ADAPTER = "webapp.centers.oidc.CenterProviders"
+SOCIALACCOUNT_LOGIN_ON_GET = True  # it only leads to the provider, and form-action would forbid a POST to do so
 
-LAMINA_URL = os.environ.get("LAMINA_URL", "http://127.0.0.1:8000").rstrip("/")  # for links in e-mail
 EMAIL_HOST = os.environ.get("LAMINA_SMTP_HOST", "")
 EMAIL_PORT = int(os.environ.get("LAMINA_SMTP_PORT", "587"))
 EMAIL_HOST_USER = os.environ.get("LAMINA_SMTP_USER", "")
@@ -88,7 +127,13 @@ WHITENOISE_ROOT = FRONTEND_BUILD if FRONTEND_BUILD.is_dir() else None
 WHITENOISE_IMMUTABLE_FILE_TEST = r"^/assets/"
 
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["rest_framework.authentication.SessionAuthentication"],
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "webapp.centers.authentication.ActiveSession",
+        "webapp.centers.authentication.BearerToken",
+    ],
+    "DEFAULT_THROTTLE_CLASSES": ["webapp.centers.throttling.RequestRate"],
+    "DEFAULT_THROTTLE_RATES": {"user": "3000/min"},
+    "NUM_PROXIES": ALLAUTH_TRUSTED_PROXY_COUNT,
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["webapp.config.rendering.FastJSONRenderer"],
     "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
@@ -113,18 +158,26 @@ SPECTACULAR_SETTINGS = {
         "ModelOrigin": "webapp.detectors.models.Origin",
         "Verdict": "webapp.screening.models.Verdict",
         "Judgement": "webapp.harvesting.models.Judgement",
+        "Shelf": "webapp.slides.models.Shelf",
         "Role": "webapp.studies.models.Role",
     },
 }
 
-CELERY_BROKER_URL = "filesystem://localhost//"
-CELERY_BROKER_TRANSPORT = "webapp.jobs.folder_broker:Transport"
-CELERY_BROKER_TRANSPORT_OPTIONS = {
-    "data_folder_in": str(LAMINA_HOME / "broker"),
-    "data_folder_out": str(LAMINA_HOME / "broker"),
-    "control_folder": str(LAMINA_HOME / "broker-control"),
-    "polling_interval": 0.1,
-}
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
+if CELERY_BROKER_URL := os.environ.get("LAMINA_REDIS_URL", ""):
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "max_retries": 0, "socket_keepalive": True}
+else:
+    CELERY_BROKER_URL = "filesystem://localhost//"
+    CELERY_BROKER_TRANSPORT = "webapp.jobs.folder_broker:Transport"
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        "data_folder_in": str(LAMINA_HOME / "broker"),
+        "data_folder_out": str(LAMINA_HOME / "broker"),
+        "control_folder": str(LAMINA_HOME / "broker-control"),
+        "polling_interval": 0.1,
+    }
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None  # a worker waits for Redis to come back,
+CELERY_TASK_PUBLISH_RETRY = False  # and a request does not
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_POOL = "solo"  # CUDA does not survive a fork
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
@@ -148,9 +201,19 @@ JOB_KINDS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"stderr": {"class": "logging.StreamHandler"}, "nowhere": {"class": "logging.NullHandler"}},
+    "formatters": {
+        "discreet": {"()": "webapp.config.logs.Discreet", "fmt": "%(asctime)s %(levelname)s %(name)s: %(message)s"}
+    },
+    "root": {"handlers": ["stderr"], "level": "ERROR"},
+    "handlers": {
+        "stderr": {"class": "logging.StreamHandler", "formatter": "discreet"},
+        "nowhere": {"class": "logging.NullHandler"},
+    },
     "loggers": {
-        "django": {"handlers": ["stderr"], "level": "ERROR", "propagate": False},
+        **{
+            name: {"handlers": ["stderr"], "level": "ERROR", "propagate": False}
+            for name in ("django", "gunicorn.error")
+        },
         "webapp": {"handlers": ["stderr"], "level": "WARNING", "propagate": False},
         # Their complaints about damaged slides name the files, which can identify patients.
         **{reader: {"handlers": ["nowhere"], "propagate": False} for reader in ("tifffile", "large_image", "pyvips")},

@@ -10,6 +10,7 @@ from ml.evaluation.truth import LabelledSlide
 from ml.progress import Progress, Stage
 from webapp.annotations.agreed import Agreed
 from webapp.centers.models import Center
+from webapp.detectors.consent import open_centers
 from webapp.detectors.data import digest_of, testing_candidates, usable
 from webapp.detectors.models import EVERYWHERE, TrainedModel
 from webapp.jobs.running import Run
@@ -35,7 +36,7 @@ class Test:
 
     def at(self, center_ids: list[int]) -> list[int]:
         """The latest evaluations serve where all their slides and outlines are still the same."""
-        model, centers = self.model, self.model.study.centers.all()
+        model, centers = self.model, Center.objects.filter(pk__in=open_centers(self.model))
         centers = centers if EVERYWHERE in center_ids else centers.filter(pk__in=center_ids)
         candidates = testing_candidates(model, [center.pk for center in centers])
         self.slides = usable(candidates, Stage(self.progress, 0, 0.02), model.facts.groups)

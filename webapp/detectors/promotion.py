@@ -8,6 +8,7 @@ from ml.errors import InvalidInput
 from webapp.centers.audit import record
 from webapp.centers.errors import Conflict
 from webapp.centers.models import Center, User
+from webapp.detectors.consent import learnt_from_withdrawn, may_use_at, require_use_at
 from webapp.detectors.models import Evaluation, Promotion, TrainedModel
 from webapp.studies.access import require_role
 from webapp.studies.models import Role, Study
@@ -25,13 +26,15 @@ def standing_promotions(study: Study) -> QuerySet[Promotion]:
 
 
 def active_models(study: Study) -> dict[int, TrainedModel]:
-    """By center's id."""
-    return {promotion.center_id: promotion.model for promotion in standing_promotions(study).select_related("model")}
+    """By center's id. One that may no longer be used there is active no more."""
+    latest = {promotion.center_id: promotion.model for promotion in standing_promotions(study).select_related("model")}
+    return {center: model for center, model in latest.items() if may_use_at(model, center)}
 
 
 def concerns_about(model: TrainedModel, center: Center) -> list[str]:
     """What speaks against it there, beside the active model or, with none, beside its parent."""
     concerns = ["It is exploratory, so it makes no calls."] * model.facts.fit_for(model.name_for(center)).is_exploratory
+    concerns += ["It learnt from slides that their center has since withdrawn."] * learnt_from_withdrawn(model).exists()
     own = model.evaluations.filter(center=center).last()
     if own is None or not (own.performance["patches"]["auc"] and own.performance["slides"]["auc"]):
         return [*concerns, f"It has not been tested on both positive and negative slides of {center.name}."]
@@ -53,13 +56,14 @@ def _figure(evaluation: Evaluation, unit: str, rate: str) -> float:
 @transaction.atomic
 def promote(actor: User | None, model: TrainedModel, center: Center, reason: str) -> None:
     require_role(actor, model.study, Role.ADMIN)
+    require_use_at(model, center.pk)
     model.refresh_from_db(from_queryset=TrainedModel.objects.select_for_update())
     if model.is_discarded or active_models(model.study).get(center.pk) == model:
         raise Conflict(f"Model {model.pk} {'was discarded' if model.is_discarded else 'is already active there'}.")
     if (concerns := concerns_about(model, center)) and not reason:
         raise InvalidInput(f"{' '.join(concerns)} To promote it all the same, state your reason.")
     promotion = model.promotions.create(center=center, promoted_by=actor, concerns=concerns, reason=reason)
-    record(actor, "model promoted", model=model.pk, center=center.pk, promotion=promotion.pk)
+    record(actor, "model promoted", study=model.study_id, model=model.pk, center=center.pk, promotion=promotion.pk)
 
 
 @transaction.atomic
@@ -70,7 +74,7 @@ def roll_back(actor: User, study: Study, center: Center) -> None:
         raise Conflict(f"{center.name} has no active model.")
     latest.rolled_back_at = timezone.now()
     latest.save()
-    record(actor, "promotion rolled back", model=latest.model_id, center=center.pk, promotion=latest.pk)
+    record(actor, "promotion rolled back", study=study.pk, model=latest.model_id, center=center.pk, promotion=latest.pk)
 
 
 @transaction.atomic
@@ -81,4 +85,4 @@ def set_discarded(actor: User, model: TrainedModel, is_discarded: bool) -> None:
         raise Conflict("A center uses this model, or would after a rollback.")
     model.is_discarded = is_discarded
     model.save(update_fields=["is_discarded"])
-    record(actor, "model discarded" if is_discarded else "model brought back", model=model.pk)
+    record(actor, "model discarded" if is_discarded else "model brought back", study=model.study_id, model=model.pk)

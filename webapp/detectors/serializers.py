@@ -6,6 +6,7 @@ from rest_framework import serializers
 from ml.outlines.classes import TissueClass
 from webapp.centers.api import box_field, id_field
 from webapp.centers.serializers import CenterSerializer
+from webapp.detectors import consent
 from webapp.detectors.models import FIT_KINDS, CrossValidation, Evaluation, Promotion, TrainedModel, TrainingSlide
 from webapp.detectors.reports import latest_of
 from webapp.detectors.services import DEFAULT_FOLDS
@@ -139,6 +140,8 @@ class TrainedModelSerializer(serializers.ModelSerializer[TrainedModel]):
     card = CardSerializer(source="facts")
     overall = serializers.SerializerMethodField(help_text="The latest test on all centers' patients together.")
     evaluations = serializers.SerializerMethodField(help_text="The latest at each center.")
+    confined_to = serializers.SerializerMethodField(help_text="Centers that do not allow its use elsewhere.")
+    learnt_from_withdrawn = serializers.SerializerMethodField()
     finds = serializers.SerializerMethodField()
     stains = serializers.ListField(source="protocol.rules.stains", child=serializers.CharField())
 
@@ -146,7 +149,7 @@ class TrainedModelSerializer(serializers.ModelSerializer[TrainedModel]):
         model = TrainedModel
         fields = read_only_fields = (
             "id", "parent", "origin", "fits", "recipe", "seed", "finds", "stains", "is_discarded", "created_at", "card",
-            "evaluations", "overall",
+            "evaluations", "overall", "confined_to", "learnt_from_withdrawn",
         )  # fmt: skip
 
     @extend_schema_field(EvaluationSerializer(many=True))
@@ -159,6 +162,12 @@ class TrainedModelSerializer(serializers.ModelSerializer[TrainedModel]):
     def get_overall(self, model: TrainedModel) -> Any:
         found = latest_of(each for each in model.evaluations.all() if not each.center_id)
         return PerformanceSerializer(found[0].performance).data if found else None
+
+    def get_confined_to(self, model: TrainedModel) -> list[str]:
+        return [center.name for center in consent.confined_by(model)]
+
+    def get_learnt_from_withdrawn(self, model: TrainedModel) -> bool:
+        return consent.learnt_from_withdrawn(model).exists()
 
     def get_finds(self, model: TrainedModel) -> list[str]:
         return model.rules.names_in(TissueClass.LESION)

@@ -5,8 +5,9 @@ from django.db.models import QuerySet
 
 from ml.detectors.patch_classifier.detector import PatchClassifier
 from ml.errors import InvalidInput, NotEnoughData
-from webapp.centers.errors import Conflict
+from webapp.centers.errors import Conflict, NotAllowed
 from webapp.centers.models import Center, User
+from webapp.detectors.consent import open_centers, require_use_at
 from webapp.detectors.data import testing_candidates, training_candidates
 from webapp.detectors.models import EVERYWHERE, LABELS, TrainedModel
 from webapp.detectors.promotion import active_models
@@ -37,6 +38,11 @@ def require_in_use(actor: User | None, model: TrainedModel) -> None:
         raise Conflict(f"Model {model.pk} was discarded.")
 
 
+def _center_for(model: TrainedModel, name: str) -> Center:
+    require_use_at(model, (center := center_named(model.study, name)).pk)
+    return center
+
+
 def start_training(actor: User | None, study: Study, centers: Sequence[str], settings: Settings) -> Job:
     names, parameters = _asked(actor, study, centers, settings)
     return submit(actor, study, "train", f"Train on {names}", parameters)
@@ -56,6 +62,8 @@ def _asked(actor: User | None, study: Study, centers: Sequence[str], settings: S
     require_role(actor, study, Role.ADMIN)
     parameters = settings.checked(study.protocol.rules)
     chosen = list(dict.fromkeys(center_named(study, name) for name in centers))
+    if len(chosen) > 1 and (keeping := study.confining_centers.filter(pk__in=[each.pk for each in chosen]).first()):
+        raise NotAllowed(f"{keeping.name} does not let its slides train a model for other centers. Train on it alone.")
     return ", ".join(center.name for center in chosen), parameters | {"centers": _with_outlines(study, chosen)}
 
 
@@ -69,7 +77,7 @@ def start_calibration(
     seed: int | None = None,
 ) -> Job:
     require_in_use(actor, model)
-    chosen = center_named(model.study, center)
+    chosen = _center_for(model, center)
     if wants_learning_curve and model.facts.detector != PatchClassifier.name:
         raise InvalidInput("The learning curve refits a forest, which only the patch classifier has.")
     if not uses_labels:
@@ -92,7 +100,7 @@ def _with_outlines(study: Study, centers: list[Center]) -> list[int]:
 
 def start_evaluation(actor: User | None, model: TrainedModel, center: str, ignored_under_um: float = 0) -> Job:
     require_role(actor, model.study, Role.ADMIN)
-    chosen = center_named(model.study, center)
+    chosen = _center_for(model, center)
     if not testing_candidates(model, [chosen.pk]).exists():
         raise NotEnoughData(f"{chosen.name} has no test patients with approved outlines that are new to this model.")
     return _test(actor, model, f"on {chosen.name}", [[model.pk, chosen.pk]], ignored_under_um)
@@ -101,7 +109,7 @@ def start_evaluation(actor: User | None, model: TrainedModel, center: str, ignor
 def start_comparison(actor: User | None, model: TrainedModel, ignored_under_um: float = 0) -> Job:
     """Test the model and its parent on all test patients, and each center's active model on its own."""
     require_role(actor, model.study, Role.ADMIN)
-    if not testing_candidates(model, model.study.centers.values_list("pk", flat=True)).exists():
+    if not testing_candidates(model, open_centers(model)).exists():
         raise NotEnoughData("No center has test patients with approved outlines that are new to this model.")
     pairs = [[each.pk, EVERYWHERE] for each in (model, model.parent) if each]
     pairs += [[active.pk, center] for center, active in active_models(model.study).items()]
@@ -117,6 +125,6 @@ def _test(actor: User | None, model: TrainedModel, where: str, pairs: list[list[
 
 def start_survey(actor: User | None, model: TrainedModel, center: str) -> Job:
     require_in_use(actor, model)
-    chosen = center_named(model.study, center)
+    chosen = _center_for(model, center)
     title = f"Look at the slides of {chosen.name} with model {model.pk}"
     return submit(actor, model.study, "survey", title, {"model": model.pk, "center": chosen.pk})

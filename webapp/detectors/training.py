@@ -19,8 +19,10 @@ from ml.training.colour import MOST_SLIDES
 from ml.training.splits import Split, split_by_patient
 from webapp.annotations.agreed import Agreed
 from webapp.centers.audit import record
+from webapp.centers.errors import Conflict
 from webapp.centers.models import Center
 from webapp.detectors import services
+from webapp.detectors.consent import confined_by
 from webapp.detectors.data import digest_of, learnt_by, request_of, training_candidates, unlabelled_sample, usable
 from webapp.detectors.hard_negatives import HardNegative, HardNegatives, learnt_last, still_sound
 from webapp.detectors.models import COLOURS, LABELS, Origin, TrainedModel, TrainingSlide, Use
@@ -67,6 +69,10 @@ def learn(run: Run, offered: HardNegatives | None) -> dict[str, int]:
     )
     origin = Origin.FINE_TUNED if offered else Origin.CALIBRATED if parent else Origin.TRAINED
     with run.saving():
+        if study.study_slides.filter(pk__in=[agreed.study_slide.pk for agreed in used.values()]).count() < len(used):
+            raise Conflict(
+                "Slides that it learnt from were withdrawn or binned meanwhile, so no model was made. Start again."
+            )
         centers = {slide.center for slide in used if not offered}
         model = register(run, card, parent, centers, origin=origin, recipe=request.recipe, seed=request.seed)
         TrainingSlide.objects.bulk_create(
@@ -95,7 +101,11 @@ def _material(
         inherited = {str(case): use == Use.VALIDATION for case, use in labelled.values_list("slide__case", "use")}
         if offered or parent.facts.settings["replays"]:
             offered = offered or learnt_last(parent)
-            chosen |= Q(slide__in=labelled.values("slide")) | Q(slide__in=list(offered))
+            earlier = Q(slide__in=labelled.values("slide")) | Q(slide__in=list(offered))
+            # What a center keeps to itself would confine a model that was free.
+            chosen |= earlier & ~Q(
+                center__in=study.confining_centers.exclude(pk__in=[each.pk for each in confined_by(parent)])
+            )
     offered = offered or {}
     candidates = study.study_slides.filter(chosen, is_test=False).select_related("slide__case__center")
     slides = usable(candidates.order_by("slide_id"), Stage(run, 0, 0.01), groups, offered)
@@ -149,7 +159,7 @@ def register(
     model = TrainedModel.objects.create(study=job.study, job=job, parent=parent, fits=fits, card=asdict(card), **fields)
     card.save(run.scratch)
     publish_folder(run.scratch, model.folder)
-    record(job.created_by, f"model {model.origin}", model=model.pk)
+    record(job.created_by, f"model {model.origin}", study=job.study_id, model=model.pk)
     if job.created_by and parent:  # a command has no worker behind it
         with suppress(NotEnoughData):
             services.start_comparison(job.created_by, model)

@@ -14,6 +14,7 @@ from webapp.centers.api import FileView, Pages, UploadingView, View, as_download
 from webapp.centers.audit import record
 from webapp.centers.spreadsheets import csv_of
 from webapp.detectors import reports, serializers, services
+from webapp.detectors.consent import require_use_at
 from webapp.detectors.models import CrossValidation, Evaluation, TrainedModel
 from webapp.detectors.readiness import needs_of
 from webapp.detectors.settings import Settings
@@ -137,10 +138,11 @@ class ModelFileView(AdminView, FileView):
     @extend_schema(responses={(200, "application/zip"): bytes})
     def get(self, request: Request, model_id: int) -> FileResponse:
         """The model as one file. It names centers, and no patient or slide."""
-        model, file = self.trained, TemporaryFile(dir=settings.LAMINA_HOME)  # noqa: SIM115 (the response closes it)
+        require_use_at(model := self.trained, None)
+        file = TemporaryFile(dir=settings.LAMINA_HOME)  # noqa: SIM115 (the response closes it)
         pack(model.folder, model.protocol.source, file)
         file.seek(0)
-        record(self.user, "model exported", model=model.pk)
+        record(self.user, "model exported", study=model.study_id, model=model.pk)
         return FileResponse(
             file, as_attachment=True, filename=f"model-{model.pk}.lamina", content_type="application/zip"
         )

@@ -10,6 +10,7 @@ from webapp.annotations.review import open_round
 from webapp.annotations.states import GONE, State
 from webapp.centers.audit import record
 from webapp.centers.models import User
+from webapp.detectors.consent import open_centers
 from webapp.detectors.data import learnt_by
 from webapp.detectors.models import TrainedModel, Use
 from webapp.harvesting.models import Candidate, Judgement
@@ -28,7 +29,7 @@ OUTLINE_KEY = "harvested-"
 def harvestable(model: TrainedModel) -> QuerySet[StudySlide]:
     """The rule on splits: no test patient, no validation patient, and no slide that could be either's."""
     validation = learnt_by(model).filter(use=Use.VALIDATION)
-    entries = model.study.study_slides.filter(is_test=False, lacks_patient=False)
+    entries = model.study.study_slides.filter(is_test=False, lacks_patient=False, center__in=open_centers(model))
     return entries.exclude(slide__case__in=validation.values("case")).exclude(
         slide__case__in=validation.values("slide__case")
     )

@@ -10,7 +10,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandParser, call_command
-from django.db import connection, transaction
+from django.db import OperationalError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 from tqdm import tqdm
@@ -85,6 +85,9 @@ class LaminaCommand(BaseCommand):
                 if self.needs_database:
                     prepare_database()
                 outcome = self.perform(options)
+        except OperationalError as error:
+            cause = f"The database cannot be used: {' '.join(str(error).split())}"
+            outcome = Outcome({"error": cause}, "", [cause])
         except (LaminaError, OSError) as error:
             outcome = Outcome({"error": str(error)}, "", [str(error)])
         except KeyboardInterrupt:

@@ -36,6 +36,7 @@ class Job(models.Model):
 
     state = models.CharField(max_length=20, choices=JobState, default=JobState.QUEUED)
     claim = models.UUIDField(null=True)
+    worker = models.CharField(max_length=300, blank=True)
     attempts = models.PositiveSmallIntegerField(default=0)
     progress = models.FloatField(default=0)
     progress_before = models.FloatField(default=0)  # when it was last resumed
@@ -73,3 +74,10 @@ class LogLine(models.Model):
 
     class Meta:
         ordering = ("id",)
+
+
+class Worker(models.Model):
+    name = models.CharField(max_length=300, unique=True)
+    queues = models.JSONField()
+    gpu = models.JSONField(null=True)
+    seen_at = models.DateTimeField()

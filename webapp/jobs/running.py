@@ -10,15 +10,17 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from django.db import DatabaseError, connection, transaction
+from django.db import Error, InterfaceError, OperationalError, close_old_connections, connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from ml.errors import LaminaError
 from ml.progress import Curve, Progress, Unwatched
+from ml.slides.archives import DISK_FULL, is_full, require_room
 from webapp.jobs.models import Job, JobState, LogLine
 from webapp.jobs.parts import report_failure, sum_up
+from webapp.jobs.presence import own_name
 
 HEARTBEAT_SECONDS = 1.0
 logger = logging.getLogger(__name__)
@@ -42,19 +44,22 @@ class Run:
     def advance(self, fraction: float, step: str) -> None:
         if self._is_lost:
             raise ClaimLost
-        self._fraction, self._step = fraction, step
+        self._fraction, self._step = fraction, step[:200]
         self._watcher.advance(fraction, step)
 
     def log(self, message: str) -> None:
+        _reconnect()
         LogLine.objects.create(job_id=self.job.whole_id or self.job.pk, message=message)
         self._watcher.log(message)
 
     def plot(self, curve: Curve) -> None:
+        _reconnect()
         self._own_row().update(curve=curve)
 
     @contextmanager
     def saving(self) -> Iterator[None]:
         """A transaction that happens only while this attempt holds the job."""
+        _reconnect()
         with transaction.atomic():
             if not self._own_row().update(heartbeat_at=timezone.now()):
                 raise ClaimLost
@@ -64,6 +69,7 @@ class Run:
         heart = threading.Thread(target=self._beat, daemon=True)
         heart.start()
         try:
+            require_room(settings.LAMINA_HOME, 0)
             self.scratch.mkdir(mode=0o700, parents=True)
             result = import_string(settings.JOB_KINDS[self.job.kind][1])(self)
             self._end(JobState.SUCCEEDED, result=result, progress=1)
@@ -74,20 +80,30 @@ class Run:
             raise
         except LaminaError as error:
             self._end(JobState.FAILED, error=str(error))
-        except OSError as error:
-            self._end(JobState.FAILED, error=f"A file could not be read or written: {error.strerror}.")
         except Exception as error:
-            logger.exception("Job %s failed", self.job.pk)
-            self._end(JobState.FAILED, error=f"Unexpected {type(error).__name__}. The server's log has the details.")
+            self._fail(error)
         finally:
             self._has_ended.set()
             heart.join()
             shutil.rmtree(self.scratch, ignore_errors=True)
 
+    def _fail(self, error: Exception) -> None:
+        if is_full(settings.LAMINA_HOME):  # each library has its own way of saying so
+            self._end(JobState.FAILED, error=DISK_FULL)
+        elif isinstance(error, OSError):
+            self._end(JobState.FAILED, error=f"A file could not be read or written: {error.strerror}.")
+        else:
+            logger.exception("Job %s failed", self.job.pk)
+            if not isinstance(error, OperationalError | InterfaceError):  # or else the sweeper has it tried again
+                self._end(
+                    JobState.FAILED, error=f"Unexpected {type(error).__name__}. The server's log has the details."
+                )
+
     def _own_row(self) -> QuerySet[Job]:
         return Job.objects.filter(pk=self.job.pk, claim=self.job.claim, state=JobState.RUNNING)
 
     def _end(self, state: JobState, **fields: Any) -> None:
+        _reconnect()
         if self._own_row().update(state=state, step="", finished_at=timezone.now(), **fields) and "error" in fields:
             report_failure(self.job, fields["error"])
         if self.job.whole_id:
@@ -95,10 +111,17 @@ class Run:
 
     def _beat(self) -> None:
         while not self._has_ended.wait(HEARTBEAT_SECONDS):
-            with suppress(DatabaseError):  # a busy database costs one beat, not the job
+            with suppress(Error):  # a busy or restarting database costs beats, not the job
+                _reconnect()
                 beat = {"heartbeat_at": timezone.now(), "progress": self._fraction, "step": self._step}
                 self._is_lost = not self._own_row().update(**beat)
         connection.close()
+
+
+def _reconnect() -> None:
+    """The database may have restarted since this thread last used it."""
+    if not connection.in_atomic_block:
+        close_old_connections()
 
 
 def scratch_of(job: Job) -> Path:
@@ -109,7 +132,13 @@ def claim(job_id: int, watcher: Progress | None = None) -> Run | None:
     """Take a queued job, or None where the message was stale or another worker was first."""
     now, token = timezone.now(), uuid.uuid4()
     Job.objects.filter(pk=job_id, state=JobState.QUEUED).update(
-        state=JobState.RUNNING, claim=token, attempts=F("attempts") + 1, started_at=now, heartbeat_at=now, progress=0
+        state=JobState.RUNNING,
+        claim=token,
+        worker=own_name(),
+        attempts=F("attempts") + 1,
+        started_at=now,
+        heartbeat_at=now,
+        progress=0,
     )
     job = Job.objects.filter(pk=job_id, claim=token).first()
     return Run(job, watcher or Unwatched()) if job else None

@@ -1,8 +1,10 @@
+from functools import cached_property
 from typing import Any
 
 from rest_framework import serializers
 
-from webapp.jobs.models import Job, LogLine
+from webapp.jobs.models import Job, JobState, LogLine
+from webapp.jobs.presence import served_queues
 
 
 class CurvePointSerializer(serializers.Serializer[Any]):
@@ -13,6 +15,7 @@ class CurvePointSerializer(serializers.Serializer[Any]):
 
 class JobSerializer(serializers.ModelSerializer[Job]):
     seconds_left = serializers.FloatField(allow_null=True)
+    lacks_worker = serializers.SerializerMethodField(help_text="It waits, and no worker that could take it is running.")
     curve = CurvePointSerializer(many=True)
     created_by = serializers.CharField(source="created_by.display_name", allow_null=True)
 
@@ -20,8 +23,18 @@ class JobSerializer(serializers.ModelSerializer[Job]):
         model = Job
         fields = read_only_fields = (
             "id", "kind", "title", "state", "progress", "step", "seconds_left", "attempts", "result", "error",
-            "curve", "created_by", "created_at", "started_at", "finished_at",
+            "lacks_worker", "curve", "created_by", "created_at", "started_at", "finished_at",
         )  # fmt: skip
+
+    @cached_property
+    def _served(self) -> set[str]:
+        return served_queues()
+
+    def get_lacks_worker(self, job: Job) -> bool:
+        if job.state not in (JobState.QUEUED, JobState.RUNNING) or (job.queue and job.state == JobState.RUNNING):
+            return False
+        waiting = job if job.queue else job.parts.filter(state=JobState.QUEUED).first()
+        return bool(waiting and waiting.queue not in self._served)
 
 
 class LogLineSerializer(serializers.ModelSerializer[LogLine]):

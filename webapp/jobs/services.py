@@ -11,7 +11,7 @@ from webapp.centers.errors import Conflict
 from webapp.centers.models import User
 from webapp.jobs.models import Job, JobState, Priority
 from webapp.jobs.parts import locked, sum_up
-from webapp.jobs.tasks import take_jobs
+from webapp.jobs.tasks import wake
 from webapp.studies.access import require_role, studies_of
 from webapp.studies.models import Role, Study
 
@@ -30,7 +30,7 @@ def submit(actor: User | None, study: Study, kind: str, title: str, parameters: 
     """A kind that has no work of its own is done by its parts, which the caller adds."""
     queue = settings.JOB_KINDS[kind][0] if kind in settings.JOB_KINDS else ""
     job = study.jobs.create(kind=kind, queue=queue, title=title[:300], created_by=actor, parameters=parameters)
-    record(actor, "job submitted", job=job.pk, kind=kind)
+    record(actor, "job submitted", study=study.pk, job=job.pk, kind=kind)
     nudge(job)
     return job
 
@@ -51,7 +51,7 @@ def nudge(job: Job) -> None:
 
     def send() -> None:
         if job.queue and Job.objects.filter(pk=job.pk, state=JobState.QUEUED).update(nudged_at=timezone.now()):
-            take_jobs.apply_async((job.queue,), queue=job.queue)
+            wake(job.queue)
 
     transaction.on_commit(send, robust=True)
 

@@ -7,12 +7,12 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from webapp.jobs.models import Job, JobState, LogLine
+from webapp.jobs.models import Job, JobState, LogLine, Worker
 from webapp.jobs.parts import report_failure, sum_up
 from webapp.jobs.services import UNFINISHED, nudge
 
 SILENCE = timedelta(seconds=20)
-NUDGE_AGAIN = timedelta(seconds=60)
+NUDGE_AGAIN = timedelta(seconds=20)
 MOST_ATTEMPTS = 3
 
 
@@ -20,7 +20,7 @@ def sweep() -> None:
     with transaction.atomic():
         now = timezone.now()
         for job in (
-            Job.objects.select_for_update()
+            Job.objects.select_for_update(skip_locked=True)
             .filter(state=JobState.RUNNING, heartbeat_at__lt=now - SILENCE)
             .exclude(queue="")
         ):
@@ -34,7 +34,9 @@ def sweep() -> None:
                 nudge(job)
             else:
                 job.state, job.finished_at = JobState.FAILED, now
-                job.error = f"The worker stopped during each of {job.attempts} attempts. It may lack memory."
+                job.error = (
+                    f"The worker stopped during each of {job.attempts} attempts. It may lack memory or the database."
+                )
                 report_failure(job, job.error)
             job.save()
     for queue in {queue for queue, _ in settings.JOB_KINDS.values()}:
@@ -45,6 +47,7 @@ def sweep() -> None:
         "pk", flat=True
     ):
         sum_up(whole)
+    Worker.objects.filter(seen_at__lt=now - timedelta(days=1)).delete()
     for folder in settings.LAMINA_HOME.glob("scratch/[0-9]*"):
         if not Job.objects.filter(pk=int(folder.name), state__in=UNFINISHED).exists():
             shutil.rmtree(folder, ignore_errors=True)

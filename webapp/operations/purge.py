@@ -12,6 +12,7 @@ from webapp.centers.errors import Conflict, NotAllowed
 from webapp.centers.models import User
 from webapp.detectors.models import TrainingSlide
 from webapp.intake.models import ImportedFile
+from webapp.jobs.storage import files_held
 from webapp.screening.models import Result
 from webapp.slides.access import require_keeper
 from webapp.slides.cases import forget_if_empty
@@ -22,6 +23,7 @@ from webapp.studies.models import Role
 BLANK = {"path": "", "file_name": "", "parts": [], "fingerprint": "", "stain": "", "diagnosis": ""}
 
 
+@files_held(wait_seconds=2)
 @transaction.atomic
 def purge(actor: User, slides: Sequence[Slide]) -> list[int]:
     """Returns the models that learnt from these slides. They stay, as does a file that lies in an archive."""
@@ -31,7 +33,7 @@ def purge(actor: User, slides: Sequence[Slide]) -> list[int]:
         require_keeper(actor, slide)
         if slide.shelf != Shelf.BIN:
             raise Conflict(f"{slide.name} is no longer in the bin.")
-    if entry := entries.exclude(study__in=studies_of(actor, Role.ADMIN)).first():
+    if entry := entries.exclude(shelf=Shelf.WITHDRAWN).exclude(study__in=studies_of(actor, Role.ADMIN)).first():
         raise NotAllowed(f"Purging {entry.name} needs the admin role in every study that holds it.")
     results = Result.objects.filter(study_slide__in=entries)
     folders = [slide.folder for slide in slides] + [result.folder for result in results]

@@ -41,4 +41,4 @@ def draft_from(actor: User, result: Result, only: Finding | None = None) -> None
             )
         for key, found in new.items():
             ledger.edit(ledger.new(key), label, rounded(found))
-        record(actor, "findings drafted", result=result.pk, count=len(new))
+        record(actor, "findings drafted", slide=study_slide.slide_id, result=result.pk, count=len(new))

@@ -1,10 +1,11 @@
 """Screening one slide, and saving its result."""
 
 import shutil
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from django.db import transaction
+from django.db import DatabaseError, transaction
 
 from ml.detectors.calls import Call
 from ml.detectors.registry import load_model
@@ -13,10 +14,12 @@ from ml.errors import UnreadableSlide
 from ml.progress import Progress
 from ml.slides.opening import Source
 from webapp.centers.errors import Conflict
+from webapp.detectors.consent import require_use_at
 from webapp.detectors.models import TrainedModel
 from webapp.detectors.promotion import active_models
 from webapp.jobs.models import Job
 from webapp.jobs.running import ClaimLost, Run, publish_folder
+from webapp.jobs.storage import files_held
 from webapp.screening.models import Finding, region_of
 from webapp.screening.services import unscreened
 from webapp.screening.shown import choose_shown
@@ -35,12 +38,13 @@ def screen(run: Run) -> None:
         raise Conflict("Its model was discarded, or is no longer active.")
     if not unscreened(model, entries).exists():
         return
+    require_use_at(model, entry.center_id)
     slide, failure = entry.slide, None
     try:
         screening = screen_file(
             model, source_of(slide), slide.mpp, slide.stain, model.name_for(entry.center), run.scratch, run
         )
-    except (ClaimLost, OSError):
+    except (ClaimLost, OSError, DatabaseError):
         raise
     except Exception as error:
         remark = str(error) if isinstance(error, UnreadableSlide) else "Screening failed. The job's log says why."
@@ -77,7 +81,7 @@ def save_result(
         if failed.sign_offs.exists() or failed.findings.exclude(verdict="").exists():
             model.results.filter(pk=failed.pk).update(job=None)
         else:
-            transaction.on_commit(partial(shutil.rmtree, failed.folder, ignore_errors=True))
+            transaction.on_commit(partial(_remove, failed.folder))
             failed.delete()
     result = model.results.create(
         study_slide=study_slide,
@@ -98,3 +102,8 @@ def save_result(
     )
     choose_shown(model.study, still_so)
     publish_folder(folder, result.folder)
+
+
+def _remove(folder: Path) -> None:
+    with suppress(Conflict), files_held(wait_seconds=0):  # a backup that is under way may need it
+        shutil.rmtree(folder, ignore_errors=True)

@@ -7,6 +7,7 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 
 from ml.errors import InvalidInput
 from webapp.centers.models import Center, User
+from webapp.detectors.consent import open_centers
 from webapp.detectors.models import TrainedModel
 from webapp.detectors.promotion import active_models
 from webapp.detectors.services import require_in_use
@@ -51,8 +52,8 @@ def start_screening(actor: User | None, model: TrainedModel, slides: Sequence[in
     entries = model.study.study_slides.all()
     if slides is not None and (entries := entries.filter(slide__in=slides)).count() != len(set(slides)):
         raise InvalidInput("Some of these slides are not in the model's study.")
-    if not (waiting := _listed(model, entries)):
-        raise InvalidInput(f"Model {model.pk} has already screened all of these slides.")
+    if not (waiting := _listed(model, entries.filter(center__in=open_centers(model)))):
+        raise InvalidInput(f"Model {model.pk} has already screened all of these slides that it may.")
     return _submit(actor, model.study, waiting, f"with model {model.pk}", model.pk)
 
 

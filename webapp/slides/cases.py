@@ -9,6 +9,7 @@ from webapp.slides.models import Case, Shelf, Slide, StudySlide
 
 def put_in_case(actor: User | None, slide: Slide, center: Center, patient: str) -> None:
     """Give the slide that patient's case, and a name in it. The caller saves the slide."""
+    Center.objects.select_for_update(no_key=True).get(pk=center.pk)  # so that no number is given twice
     earlier = slide.case if slide.case_id else None
     case = center.cases.filter(patient_key=patient.casefold()).first() if patient else None
     if case is None:
@@ -25,7 +26,7 @@ def reserve_for_testing(actor: User | None, case: Case) -> None:
     case.is_test = True
     case.save(update_fields=["is_test"])
     StudySlide.on_any_shelf.filter(slide__case=case).update(is_test=True)
-    record(actor, "test patient reserved", case=case.pk)
+    record(actor, "test patient reserved", center=case.center_id, case=case.pk)
 
 
 def forget_if_empty(case: Case) -> None:

@@ -12,7 +12,7 @@ from zipstream import ZipStream
 from ml.slides.deepzoom import encode_jpeg
 from ml.slides.opening import open_slide
 from webapp.centers.api import FileView, View
-from webapp.centers.audit import record
+from webapp.centers.audit import record, record_view
 from webapp.slides.access import find_own_slide
 from webapp.slides.files import file_problem, source_of
 from webapp.slides.serializers import IdentitySerializer
@@ -26,6 +26,7 @@ class IdentityView(View):
     def get(self, request: Request, slide_id: int) -> Response:
         """Where the file is, and what it holds besides the tissue."""
         slide = find_own_slide(self.user, slide_id)
+        record_view(self.user, "slide identity viewed", slide.pk)
         opened = None if file_problem(slide) else open_slide(slide.file)
         identity = {
             "path": None if slide.is_kept_by_lamina else slide.path,
@@ -46,6 +47,7 @@ class AssociatedImageView(FileView):
         opened = open_slide(slide.file)
         if number >= len(opened.associated_names):
             raise Http404
+        record_view(self.user, "slide identity viewed", slide.pk)
         pixels = opened.associated_image(opened.associated_names[number])
         return HttpResponse(encode_jpeg(pixels), content_type="image/jpeg")
 

@@ -11,6 +11,7 @@ from ml.slides.box import Box
 from ml.slides.opening import open_slide
 from ml.slides.slide import Slide
 from webapp.centers.api import FileView
+from webapp.centers.audit import record_view
 from webapp.slides.access import find_slide
 from webapp.slides.files import THUMBNAIL_FILE, source_of
 from webapp.slides.serializers import RegionSerializer
@@ -24,10 +25,13 @@ DESCRIPTOR = """<?xml version="1.0" encoding="UTF-8"?>
 
 
 class PixelsView(FileView):
+    throttle_classes = ()
+
     def opened(self, slide_id: int) -> Slide:
         checked_at = time.monotonic()
         slide = open_slide(source_of(find_slide(self.user, slide_id), for_viewing=True))
-        if session_key := self.request.session.session_key:
+        record_view(self.user, "slide viewed", slide_id)
+        if self.request.auth is None and (session_key := self.request.session.session_key):
             grant(session_key, slide_id, slide, checked_at)
         return slide
 
@@ -60,6 +64,8 @@ class RegionView(PixelsView):
 
 
 class ThumbnailView(FileView):
+    throttle_classes = ()
+
     @extend_schema(responses={(200, "image/jpeg"): bytes})
     def get(self, request: Request, slide_id: int) -> HttpResponse:
         """Of the scanned area. There is none while a pyramid is being built."""

@@ -4,10 +4,11 @@ import re
 from pathlib import PurePath
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Case, Q, QuerySet, Value, When
 
+from ml.errors import InvalidInput
 from webapp.centers.models import User
-from webapp.slides.models import SearchTerm, Slide, StudySlide
+from webapp.slides.models import SearchTerm, Shelf, Slide, StudySlide
 from webapp.studies.models import Study
 
 LONGEST_TERM = 100
@@ -16,12 +17,18 @@ LONGEST_TERM = 100
 def add_to_study(slide: Slide, study: Study) -> tuple[StudySlide, bool]:
     study.centers.add(slide.case.center_id)
     fields = copied_fields(slide) | {"awaits_screening": Study.objects.get(pk=study.pk).screens_arrivals}
-    return StudySlide.on_any_shelf.get_or_create(study=study, slide=slide, defaults=fields)
+    entry, is_added = StudySlide.on_any_shelf.get_or_create(study=study, slide=slide, defaults=fields)
+    if entry.shelf == Shelf.WITHDRAWN:
+        raise InvalidInput(
+            f"Its center has withdrawn {slide.name} from this study. The center's admin can share it again."
+        )
+    return entry, is_added
 
 
 def save_slide(slide: Slide) -> None:
     slide.save()
-    StudySlide.on_any_shelf.filter(slide=slide).update(**copied_fields(slide))
+    shelf = Case(When(shelf=Shelf.WITHDRAWN, then="shelf"), default=Value(slide.shelf))
+    StudySlide.on_any_shelf.filter(slide=slide).update(**copied_fields(slide) | {"shelf": shelf})
     slide.search_terms.all().delete()
     SearchTerm.objects.bulk_create(search_terms(slide))
 

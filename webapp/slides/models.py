@@ -38,6 +38,7 @@ class Case(models.Model):
 class Shelf(models.TextChoices):
     IN_USE = "in_use"
     BIN = "bin"
+    WITHDRAWN = "withdrawn"  # by its center, from one study
     PURGED = "purged"  # only its name and case are left, for the records of models that learnt from it
 
 

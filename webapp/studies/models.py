@@ -24,6 +24,8 @@ class Study(models.Model):
     name = models.CharField(max_length=200)
     protocol = models.ForeignKey(Protocol, models.PROTECT)
     centers = models.ManyToManyField(Center, related_name="studies")
+    # Models that learnt from their slides may be used only there.
+    confining_centers = models.ManyToManyField(Center, related_name="confining_studies")
     approvals_needed = models.PositiveSmallIntegerField(default=1)
     tie_breaker = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")  # none: any admin
     is_single_reader = models.BooleanField(default=False)  # so people may approve their own work

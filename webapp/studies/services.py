@@ -25,6 +25,7 @@ def add_center(actor: User, study: Study, slug: str, name: str) -> Center:
     require_site_admin(actor)
     center = Center.objects.filter(slug=short_name(slug)).first() or create_center(actor, slug, name)
     study.centers.add(center)
+    record(actor, "center joined", study=study.pk, joined=center.slug)
     return center
 
 

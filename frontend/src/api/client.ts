@@ -15,11 +15,16 @@ export class ApiError extends Error {
 
 export const csrfToken = () => /(?:^|; )csrftoken=([^;]+)/.exec(document.cookie)?.[1] ?? "";
 
+let lastInput = Date.now();
+for (const kind of ["pointerdown", "pointermove", "keydown", "wheel"])
+  addEventListener(kind, () => (lastInput = Date.now()), { capture: true, passive: true });
+
 export const api = createClient<paths>();
 
 api.use({
   onRequest({ request }) {
     request.headers.set("X-CSRFToken", csrfToken());
+    request.headers.set("X-Idle-Seconds", `${Math.round((Date.now() - lastInput) / 1000)}`);
   },
   async onResponse({ response }) {
     if (response.ok) return;

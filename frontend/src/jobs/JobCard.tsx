@@ -103,6 +103,11 @@ export function JobCard({ job, children }: { job: Job; children?: ReactNode }) {
           </>
         )}
         {job.state === "running" && job.curve.length > 1 && <LossPlot curve={job.curve} />}
+        {job.lacks_worker && (
+          <Alert color="orange" p="xs">
+            No worker that can take this job is running. It waits until the server's operator starts one.
+          </Alert>
+        )}
         {job.error && <Alert color="red">{job.error}</Alert>}
         {showsLog && <Log job={job} />}
         {children}

@@ -54,6 +54,8 @@ export function Comparison({ models }: { models: Model[] }) {
           Model {model.id}
         </Anchor>
         {isExploratory(model) && <Badge color="orange">Exploratory</Badge>}
+        {model.learnt_from_withdrawn && <Badge color="orange">Slides withdrawn</Badge>}
+        {model.confined_to.length > 0 && <Badge color="orange">Only for {model.confined_to.join(", ")}</Badge>}
         {model.is_discarded && <Badge color="gray">Discarded</Badge>}
       </Group>
       <Text size="xs">{story(model)}</Text>

@@ -71,6 +71,9 @@ export function Caveats({ model }: { model: Model }) {
   const { is_single_reader, unreplayed_centers } = model.card;
   const caveats = [
     isExploratory(model) && "Exploratory: it learnt from too little to make calls, and gives heatmaps only.",
+    model.learnt_from_withdrawn && "It learnt from slides that their center has since withdrawn.",
+    model.confined_to.length > 0 &&
+      `It learnt from ${model.confined_to.join(" and ")}, which does not allow its use elsewhere.`,
     is_single_reader && "Single reader: outlines that trained it were approved by their own author.",
     unreplayed_centers.length > 0 &&
       `It was calibrated without the data of ${unreplayed_centers.join(", ")}. Forgetting there is unmeasured, unless a test at that center shows it.`,

@@ -44,9 +44,11 @@ function Page({ model, models }: { model: Model; models: Model[] }) {
   const actions = (
     <>
       <Discard model={model} />
-      <Button variant="default" component="a" href={`/api/models/${model.id}/file`}>
-        Export
-      </Button>
+      {model.confined_to.length === 0 && (
+        <Button variant="default" component="a" href={`/api/models/${model.id}/file`}>
+          Export
+        </Button>
+      )}
       <Button variant="default" component="a" href={`/api/studies/${study.id}/models/report.csv`}>
         CSV
       </Button>

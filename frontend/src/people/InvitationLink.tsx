@@ -1,18 +1,12 @@
-import { Alert, Button, Code, CopyButton, Group } from "@mantine/core";
+import { useSession } from "../session/session";
+import { ShownOnce } from "../shared/ShownOnce";
 
 export function InvitationLink({ name, path }: { name: string; path: string }) {
+  const byMail = useSession().data?.sends_mail ? " If they have an e-mail address, a link goes there too." : "";
   return (
-    <Alert mb="sm" title={`Give this link to ${name}. It works once, for 7 days.`}>
-      <Group>
-        <Code>{location.origin + path}</Code>
-        <CopyButton value={location.origin + path}>
-          {({ copied, copy }) => (
-            <Button size="xs" onClick={copy}>
-              {copied ? "Copied" : "Copy"}
-            </Button>
-          )}
-        </CopyButton>
-      </Group>
-    </Alert>
+    <ShownOnce
+      title={`Give this link to ${name}. It works once, for 7 days.${byMail}`}
+      secret={location.origin + path}
+    />
   );
 }

@@ -1,8 +1,11 @@
-import { Button, Checkbox, NativeSelect, Table, Text, TextInput } from "@mantine/core";
+import { Button, Checkbox, Menu, NativeSelect, Table, Text, TextInput } from "@mantine/core";
+import { notifications } from "@mantine/notifications";
 import { useMutation, useQuery } from "@tanstack/react-query";
 
+import { Link } from "react-router";
 import { answer, api, type Schema } from "../api/client";
 import { refresh } from "../api/queryClient";
+import { usePerson } from "../session/session";
 import { FormButton } from "../shared/Form";
 import { Loaded } from "../shared/Loaded";
 import { Section } from "../shared/Section";
@@ -13,25 +16,6 @@ import { InvitationLink } from "./InvitationLink";
 type Person = Schema<"Person">;
 
 const about = (person: Person) => ({ params: { path: { person_id: person.id } } });
-
-function Rename({ center }: { center: Schema<"Center"> }) {
-  return (
-    <FormButton
-      title="Rename"
-      submitLabel="Save"
-      button={{ variant: "subtle", size: "compact-sm" }}
-      onSubmit={async ({ text }) => {
-        await api.PUT("/api/centers/{center_id}", {
-          params: { path: { center_id: center.id } },
-          body: { name: text("name") },
-        });
-        await refresh("centers", "studies");
-      }}
-    >
-      <TextInput name="name" label="Name" defaultValue={center.name} required data-autofocus />
-    </FormButton>
-  );
-}
 
 export function CenterFields() {
   return (
@@ -62,14 +46,20 @@ function Centers({ centers }: { centers: Schema<"Center">[] }) {
     </FormButton>
   );
   return (
-    <Section title="Centers" actions={add}>
+    <Section title="Centers" actions={usePerson().is_site_admin && add}>
       {centers.length === 0 ? (
         <Text size="sm">Add your hospital here. Importing a manifest also adds the centers that it names.</Text>
       ) : (
         <Table
           data={{
-            head: ["Name", "Short name", ""],
-            body: centers.map((center) => [center.name, center.slug, <Rename center={center} />]),
+            head: ["Name", "Short name", "Manage"],
+            body: centers.map((center) => [
+              center.name,
+              center.slug,
+              <Button variant="subtle" size="compact-sm" component={Link} to={`/centers/${center.id}`}>
+                Sign-in, sharing and audit trail
+              </Button>,
+            ]),
           }}
         />
       )}
@@ -78,7 +68,16 @@ function Centers({ centers }: { centers: Schema<"Center">[] }) {
 }
 
 function Accounts({ centers, people }: { centers: Schema<"Center">[]; people: Person[] }) {
-  const options = [{ value: "", label: "None" }, ...centers.map(({ id, name }) => ({ value: `${id}`, label: name }))];
+  const { is_site_admin } = usePerson();
+  const options = [
+    ...(is_site_admin ? [{ value: "", label: "None" }] : []),
+    ...centers.map(({ id, name }) => ({ value: `${id}`, label: name })),
+  ];
+  const remove = useMutation({
+    mutationFn: ([person, what]: [Person, "second-factor" | "tokens"]) =>
+      api.DELETE(`/api/people/{person_id}/${what}`, about(person)),
+    onSuccess: () => refresh("people").then(() => notifications.show({ message: "Done." })),
+  });
   const invite = useMutation({
     mutationFn: async (person: Person) => (await answer(api.POST("/api/people/{person_id}/link", about(person)))).path,
   });
@@ -109,7 +108,7 @@ function Accounts({ centers, people }: { centers: Schema<"Center">[]; people: Pe
         name="email"
         type="email"
         label="E-mail"
-        description="For notifications, where the server is set up to send them."
+        description="For invitations and notifications, where the server is set up to send them."
       />
       <NativeSelect name="center" label="Center" description="They will see its patient numbers." data={options} />
     </FormButton>
@@ -119,7 +118,17 @@ function Accounts({ centers, people }: { centers: Schema<"Center">[]; people: Pe
       {invite.data && <InvitationLink name={invite.variables.display_name} path={invite.data} />}
       <Table
         data={{
-          head: ["Name", "Username", "E-mail", "Center", "Site admin", "May sign in", ""],
+          head: [
+            "Name",
+            "Username",
+            "E-mail",
+            "Center",
+            "Center admin",
+            "Site admin",
+            "May sign in",
+            "Second factor",
+            "Actions",
+          ],
           body: people.map((person) => [
             person.display_name,
             person.username,
@@ -135,6 +144,13 @@ function Accounts({ centers, people }: { centers: Schema<"Center">[]; people: Pe
               onChange={(event) => change.mutate([person, { center: Number(event.target.value) || null }])}
             />,
             <Checkbox
+              aria-label={`${person.display_name} is an admin of their center`}
+              disabled={!person.center}
+              checked={person.is_center_admin}
+              onChange={(event) => change.mutate([person, { is_center_admin: event.target.checked }])}
+            />,
+            <Checkbox
+              disabled={!is_site_admin}
               aria-label={`${person.display_name} is a site admin`}
               checked={person.is_site_admin}
               onChange={(event) => change.mutate([person, { is_site_admin: event.target.checked }])}
@@ -144,9 +160,29 @@ function Accounts({ centers, people }: { centers: Schema<"Center">[]; people: Pe
               checked={person.is_active}
               onChange={(event) => change.mutate([person, { is_active: event.target.checked }])}
             />,
-            <Button variant="subtle" onClick={() => invite.mutate(person)}>
-              {person.has_password ? "Password link" : "Invitation link"}
-            </Button>,
+            person.has_second_factor ? "On" : "Off",
+            <Menu position="bottom-end">
+              <Menu.Target>
+                <Button variant="subtle" size="compact-sm" aria-label={`Access of ${person.display_name}`}>
+                  Access ▾
+                </Button>
+              </Menu.Target>
+              <Menu.Dropdown>
+                <Menu.Item onClick={() => invite.mutate(person)}>
+                  {person.has_password ? "Make a password link" : "Make an invitation link"}
+                </Menu.Item>
+                <Menu.Item
+                  disabled={!person.has_second_factor}
+                  onClick={() =>
+                    confirm(`Are you sure that it is ${person.display_name} who asks?`) &&
+                    remove.mutate([person, "second-factor"])
+                  }
+                >
+                  Reset their second factor
+                </Menu.Item>
+                <Menu.Item onClick={() => remove.mutate([person, "tokens"])}>Revoke their API tokens</Menu.Item>
+              </Menu.Dropdown>
+            </Menu>,
           ]),
         }}
       />

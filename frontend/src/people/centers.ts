@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { answer, api } from "../api/client";
 
-/** Every center, which only a site admin may list. */
+/** The centers that the person manages, which for a site admin is all. */
 export function useCenters(enabled = true) {
   return useQuery({ queryKey: ["centers"], queryFn: () => answer(api.GET("/api/centers")), enabled });
 }

@@ -3,7 +3,12 @@ import { useQuery } from "@tanstack/react-query";
 import { answer, api, type Schema } from "../api/client";
 
 export function useSession() {
-  return useQuery({ queryKey: ["session"], queryFn: () => answer(api.GET("/api/session")), staleTime: 60_000 });
+  return useQuery({
+    queryKey: ["session"],
+    queryFn: () => answer(api.GET("/api/session")),
+    staleTime: 60_000,
+    refetchInterval: 60_000,
+  });
 }
 
 /** The signed-in person, on a screen that needs one. */

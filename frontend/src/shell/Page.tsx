@@ -17,6 +17,12 @@ interface Props {
 /** The frame of every screen but the viewer. */
 export function Page({ title, navigation, actions, children }: Props) {
   const person = usePerson();
+  const places = [
+    [true, "/account", "Your account"],
+    [person.is_center_admin && person.center, `/centers/${person.center}`, "Your center"],
+    [person.is_site_admin || person.is_center_admin, "/people", "Centers and people"],
+    [person.is_site_admin, "/server", "Server"],
+  ] as const;
   useDocumentTitle(`${title} · Lamina`);
   return (
     <Box mih="100vh" bg="gray.0">
@@ -36,10 +42,13 @@ export function Page({ title, navigation, actions, children }: Props) {
             <Menu.Item component={Link} to="/studies">
               All studies
             </Menu.Item>
-            {person.is_site_admin && (
-              <Menu.Item component={Link} to="/people">
-                Centers and people
-              </Menu.Item>
+            {places.map(
+              ([shown, path, name]) =>
+                shown && (
+                  <Menu.Item key={path} component={Link} to={path}>
+                    {name}
+                  </Menu.Item>
+                ),
             )}
             <Menu.Item onClick={() => void signOut()}>Sign out</Menu.Item>
           </Menu.Dropdown>

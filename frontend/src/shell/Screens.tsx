@@ -1,7 +1,9 @@
 import { lazy, Suspense, useEffect } from "react";
 import { Navigate, Outlet, Route, Routes, useLocation } from "react-router";
 
+import { Account } from "../account/Account";
 import { openOutbox } from "../annotations/outbox";
+import { CenterPage } from "../centers/CenterPage";
 import { Dashboard } from "../dashboard/Dashboard";
 import { HardNegatives } from "../harvesting/HardNegatives";
 import { Jobs } from "../jobs/Jobs";
@@ -9,6 +11,7 @@ import { Compare } from "../models/Compare";
 import { ModelPage } from "../models/ModelPage";
 import { Models } from "../models/Models";
 import { Onboarding } from "../onboarding/Onboarding";
+import { Status } from "../operations/Status";
 import { People } from "../people/People";
 import { useSession } from "../session/session";
 import { SignIn } from "../session/SignIn";
@@ -42,6 +45,9 @@ export function Screens() {
         <Route path="welcome" element={<Welcome />} />
         <Route element={<SignedIn />}>
           <Route index element={<Landing />} />
+          <Route path="account" element={<Account />} />
+          <Route path="centers/:centerId" element={<CenterPage />} />
+          <Route path="server" element={<Status />} />
           <Route path="people" element={<People />} />
           <Route path="studies" element={<Studies />} />
           <Route path="studies/:studyId" element={<InStudy />}>

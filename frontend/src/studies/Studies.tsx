@@ -40,17 +40,17 @@ function NewStudy() {
 }
 
 export function Studies() {
-  const isSiteAdmin = usePerson().is_site_admin;
+  const { is_site_admin: isSiteAdmin, is_center_admin } = usePerson();
   const actions = (
     <>
       <Button component={Link} to="/people" variant="default">
         Centers and people
       </Button>
-      <NewStudy />
+      {isSiteAdmin && <NewStudy />}
     </>
   );
   return (
-    <Page title="Studies" actions={isSiteAdmin && actions}>
+    <Page title="Studies" actions={(isSiteAdmin || is_center_admin) && actions}>
       <Loaded query={useStudies()}>
         {(studies) =>
           studies.length === 0 ? (

@@ -33,6 +33,7 @@ def save_graph(graph: openvino.Model, weights: Path) -> None:
 def int8_graph(graph: openvino.Model, samples: Sequence[Pixels]) -> openvino.Model:
     """Quantise, with ranges from sample blocks."""
     nncf.set_log_level(logging.ERROR)
+    logging.getLogger("torch.utils.cpp_extension").setLevel(logging.ERROR)  # that there is no CUDA
     # Weights of 7 bits: with 8, sums overflow on processors without VNNI, and scores would differ by machine.
     settings = nncf.AdvancedQuantizationParameters(overflow_fix=nncf.OverflowFix.ENABLE)
     dataset = nncf.Dataset([pixels[None] for pixels in samples])

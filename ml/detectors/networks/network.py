@@ -1,5 +1,6 @@
 """What the detectors' networks share in torch."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
@@ -11,8 +12,9 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from ml.detectors.networks.blocks import Layout
+from ml.errors import LaminaError
 from ml.slides.slide import Pixels
-from ml.training.precision import best_device, mixed_precision
+from ml.training.precision import NO_GPU_MEMORY, best_device, mixed_precision
 
 
 class BlockNetwork(nn.Module):
@@ -41,13 +43,6 @@ class BlockNetwork(nn.Module):
         return self.eval()
 
 
-def blend_back(trained: nn.Module, start: nn.Module, share: float) -> None:
-    """Features fitted to a few patients carry over better to new ones when drawn back toward where they started."""
-    for tensor, starting in zip(trained.state_dict().values(), start.state_dict().values(), strict=True):
-        if tensor.is_floating_point():
-            tensor.lerp_(starting, share)
-
-
 def drift(log_chances: Tensor, teachers: Tensor) -> Tensor:
     """The loss that holds a network to what its parent says."""
     return nn.functional.kl_div(log_chances, teachers, reduction="none", log_target=True).sum(1).mean()
@@ -59,8 +54,20 @@ class TorchEngine:
     def __init__(self, network: BlockNetwork) -> None:
         self._device = best_device()
         self._network = network.on(self._device)
+        self._too_large = math.inf
 
     def __call__(self, pixels: Pixels) -> NDArray[np.float32]:
-        with torch.no_grad(), mixed_precision(self._device):
-            features: Tensor = self._network(torch.from_numpy(pixels)[None].to(self._device))
-        return features[0].float().cpu().numpy()
+        """A block that does not fit in the GPU's memory is halved, which changes no score."""
+        if pixels.size < self._too_large:
+            try:
+                with torch.no_grad(), mixed_precision(self._device):
+                    features: Tensor = self._network(torch.from_numpy(pixels)[None].to(self._device))
+                return features[0].float().cpu().numpy()
+            except torch.OutOfMemoryError:
+                self._too_large = pixels.size
+        layout, axis = self._network.layout, int(pixels.shape[1] > pixels.shape[0])
+        if not (cut := (pixels.shape[axis] - 2 * layout.margin) // layout.patch_side // 2 * layout.patch_side):
+            self._too_large = math.inf  # whatever took the memory may have gone by the next slide
+            raise LaminaError(NO_GPU_MEMORY)
+        halves = (range(cut + 2 * layout.margin), range(cut, pixels.shape[axis]))
+        return np.concatenate([self(pixels.take(half, axis)) for half in halves], axis)

@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 
 from ml.detectors.networks.backbones import freeze_first_stage
-from ml.detectors.networks.network import blend_back, drift
+from ml.detectors.networks.network import drift
 from ml.detectors.segmenter.network import CellNetwork
 from ml.detectors.segmenter.sources import Sources, pools_for
 from ml.progress import Curve, Progress
@@ -70,6 +70,4 @@ def train_network(network: CellNetwork, course: Course, checkpoint: Path | None,
     lesson = Lesson(
         network, groups, sampler(course.training, batch_size, step.stain_strength).batch, loss, validation_loss
     )
-    curve = fit(lesson, Schedule(steps, course.seconds), device, progress, checkpoint)
-    blend_back(network.backbone, teacher.backbone, step.starting_share)
-    return curve
+    return fit(lesson, Schedule(steps, course.seconds, tolerance=step.tolerance), device, progress, checkpoint)

@@ -24,7 +24,8 @@ class Step:
     stain_strength: float = 0.2
     passes: float = 10  # over the outlined tissue
     least_steps: int = 600
-    starting_share: float = 0  # of the encoder's starting weights, blended back in after training
+    # A few validation patients' loss is noisy, so it stops training only by rising to this many times its lowest.
+    tolerance: float = 2
 
     @property
     def layout(self) -> Layout:
@@ -34,7 +35,7 @@ class Step:
 @dataclass(frozen=True)
 class Recipe:
     epithelium: Step | None = Step()  # None: one network tells all three classes apart
-    lesion: Step = Step()
+    lesion: Step = Step(least_steps=400)
     labels: dict[str, int] = field(default_factory=dict)  # those that get an output each, with their TissueClass
     ratios: dict[str, int] = field(default_factory=dict)  # how often each class is sampled, if not once
     # From the networks to the heatmap
@@ -47,6 +48,7 @@ class Recipe:
     replays: bool = True
     calibration_share: float = 0.5  # of the learning rates and of the steps
     refining_share: float = 0.5
+    least_threshold: float = 0.25  # of cells. Where validation has little healthy epithelium, F1 would take all
     calls_by_ratio: bool = False
 
     @classmethod
@@ -73,6 +75,7 @@ THESIS = Step(
     stain_strength=0.1,
     passes=0,
     least_steps=250 * 400,
+    tolerance=1,
 )
 PUBLISHED = Recipe(
     THESIS,
@@ -84,6 +87,7 @@ PUBLISHED = Recipe(
     matches_colours=False,
     replays=False,
     refining_share=10 / 250,
+    least_threshold=0,
     calls_by_ratio=True,
 )
 # Needs no download and trains in seconds: for the demo and for trying a workflow, not for real tissue.

@@ -90,7 +90,7 @@ def train(
 def _asked_for(request: TrainingRequest, split: Split) -> Recipe:
     recipe = replace(RECIPES[request.recipe], ratios=dict(request.ratios))
     if request.steps == 1:
-        recipe = replace(recipe, epithelium=None)
+        recipe = replace(recipe, epithelium=None, lesion=recipe.epithelium or recipe.lesion)
     if request.class_a_label:
         outlined = {label for slide in split.training for label in slide.labels}
         taught = {name: int(of) for name, of in request.labels.items() if of != TissueClass.EXCLUDED}

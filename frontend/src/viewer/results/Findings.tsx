@@ -104,7 +104,13 @@ export function Findings({ map, result, slide }: { map: OlMap; result: Schema<"R
                 <Button size="compact-xs" variant="default" title="Shift R" onClick={say("dismissed")}>
                   Dismiss
                 </Button>
-                <Button size="compact-xs" variant="default" disabled={!mayDraft} title="Shift D" onClick={say("confirmed", true)}>
+                <Button
+                  size="compact-xs"
+                  variant="default"
+                  disabled={!mayDraft}
+                  title="Shift D"
+                  onClick={say("confirmed", true)}
+                >
                   Make an outline
                 </Button>
               </Button.Group>

@@ -33,10 +33,10 @@ class Command(BaseCommand):
             listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPIDLE, 30)
             listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPINTVL, 10)
         prepare_database()
-        address = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        address = settings.LAMINA_URL or f"http://127.0.0.1:{listener.getsockname()[1]}"
         self.stdout.write(f"Lamina is at {address}, with its data in {settings.LAMINA_HOME}. Ctrl-C stops it.")
         if needs_first_admin():
             self.stdout.write(f"Create the first admin with this one-time link: {address}{issue_link(None)}")
         self.stdout.flush()
         connection.close()
-        supervise(listener, self.stderr.write)
+        supervise(listener, address, self.stderr.write)

@@ -14,7 +14,9 @@ from ml.errors import InvalidInput
 from ml.progress import Progress, Stage
 from ml.slides.discovery import the_slide_in
 from ml.slides.slide import checked_mpp
+from webapp.centers.errors import NotAllowed
 from webapp.centers.services import short_name
+from webapp.detectors.consent import require_use_at
 from webapp.detectors.models import Origin, TrainedModel
 from webapp.detectors.services import model_numbered
 from webapp.jobs.foreground import LaminaCommand, Outcome
@@ -52,7 +54,7 @@ class Command(LaminaCommand):
                 with the_slide_in(Path(file).resolve()) as path:
                     screening, is_calibrated = _screen(model, path, mpp, asked, targets, progress)
                 lines.append(f"{file}: {screening.verdict}" + " (Not calibrated for its center.)" * (not is_calibrated))
-            except InvalidInput as error:
+            except (InvalidInput, NotAllowed) as error:
                 screening, is_calibrated = Screening(Call.UNASSESSABLE, str(error)), False
                 failures.append(f"{file}: {error}")
             entries.append(
@@ -99,6 +101,12 @@ def _screen(
     source = source_of(known) if known.pk else path
     own = model.name_for(known.case.center) or "" if known.pk else model.facts.last_center
     center = own if asked is None else asked
+    require_use_at(
+        model,
+        known.case.center_id
+        if known.pk
+        else model.study.centers.filter(slug=asked or "").values_list("pk", flat=True).first(),
+    )
     with TemporaryDirectory(dir=settings.LAMINA_HOME, prefix="screening-") as scratch:
         folder = Path(scratch, "result")
         folder.mkdir()
