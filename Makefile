@@ -1,6 +1,8 @@
 PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
+# One thread each, or the two processes wait on each other.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
 FRONTEND := webapp/config/frontend_build/index.html
 
 .PHONY: install run demo test test-long lint
@@ -14,8 +16,12 @@ demo: install
 	@$(BIN)/lamina demo
 	@exec $(BIN)/lamina up --port $(PORT)
 
+# The web application's tests run twice: on SQLite and, where they are installed, on PostgreSQL and Redis.
 test: install
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && export LAMINA_TEST_SCRATCH="$$scratch" && \
+		$(PYTEST) && \
+		if command -v redis-server && command -v psql; then LAMINA_TEST_SERVERS=1 $(PYTEST) tests/webapp; \
+		else echo "Not tested on PostgreSQL and Redis, which are not installed."; fi
 
 test-long: install
 	$(BIN)/pytest -m ''

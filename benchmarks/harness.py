@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 LAMINA = Path(sys.executable).with_name("lamina")
+PROTOCOL = Path(__file__).parent.parent / "webapp/operations/demo_protocol.toml"
 PEERS = Path(__file__).with_name("peers")
 
 

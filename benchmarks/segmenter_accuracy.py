@@ -58,13 +58,13 @@ def columns_for(seed: int) -> dict[str, dict[str, float]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
-    parser.add_argument("--home", type=Path, help="keep the models in this LAMINA_HOME")
+    parser.add_argument("--home", type=Path, help="keep the models in this folder, with a LAMINA_HOME for each seed")
     arguments = parser.parse_args()
     table: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     with tempfile.TemporaryDirectory() as home:
-        os.environ["LAMINA_HOME"] = str(arguments.home or home)
-        import_breast_set("lesion.toml")
-        for seed in arguments.seeds:
+        for seed in arguments.seeds:  # each in a home of its own, since a study keeps its hard negatives
+            os.environ["LAMINA_HOME"] = str(Path(arguments.home or home, str(seed)))
+            import_breast_set("lesion.toml")
             print(json.dumps([seed, columns := columns_for(seed)]), file=sys.stderr)
             for column, figures in columns.items():
                 for name, value in figures.items():

@@ -15,10 +15,9 @@ from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
 
-from benchmarks.harness import LAMINA, lamina, run
+from benchmarks.harness import LAMINA, PROTOCOL, lamina, run
 
 CONNECTIONS = 6  # as a browser opens
-PROTOCOL = Path(__file__).parent.parent / "webapp/operations/demo_protocol.toml"
 CSRF = "b" * 32
 SIGN_IN = """
 from django.test import Client
@@ -42,7 +41,7 @@ class Server:
             answer = (response := connection.getresponse()).read()
         if response.status >= 400:
             raise SystemExit(f"{path} gave {response.status}: {answer!r}")
-        return json.loads(answer or "null")
+        return json.loads(answer) if response.getheader("Content-Type") == "application/json" else answer
 
     def seconds_for_tiles(self, paths: Sequence[str]) -> float:
         """http.client would spend as long on a tile as Lamina does, so this speaks HTTP itself."""

@@ -1,6 +1,7 @@
 """What people do in many of the workflows."""
 
 import re
+from pathlib import Path
 
 import shapely
 from playwright.sync_api import expect
@@ -82,3 +83,17 @@ def saved(page, number):
     return [
         shapely.geometry.shape(item["geometry"]) for item in items if item["geometry"] and item["state"] != "deleted"
     ]
+
+
+def assert_accessible(page):
+    """axe finds nothing serious."""
+    page.evaluate((Path(__file__).parents[2] / "frontend/node_modules/axe-core/axe.min.js").read_text())
+    page.evaluate("document.getAnimations().forEach((each) => each instanceof CSSTransition && each.finish())")
+    found = page.evaluate("axe.run({resultTypes: ['violations'], preload: false})")["violations"]
+    serious = [
+        (each["id"], node["html"][:150], node["failureSummary"][:250])
+        for each in found
+        if each["impact"] in ("serious", "critical")
+        for node in each["nodes"][:3]
+    ]
+    assert serious == [], page.url

@@ -8,8 +8,8 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.browser.conftest import wait_for
 from tests.browser.steps import click, on_screen
+from tests.servers import wait_for
 from tests.slides import picture, write_aperio, write_mrxs
 
 OPENSEADRAGON = Path(__file__).parents[2] / "frontend/node_modules/openseadragon/build/openseadragon/openseadragon.js"

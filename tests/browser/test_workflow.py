@@ -6,8 +6,8 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.conftest import wait_for
 from tests.browser.steps import PASSWORD, click, invite
+from tests.servers import wait_for
 
 JOB = {"timeout": 240_000}
 PAINTED_SHARE = """(leastAlpha) => {

@@ -5,19 +5,34 @@ from dataclasses import asdict, replace
 from types import SimpleNamespace
 
 import pytest
+from django.core.cache import caches
 from django.core.management import call_command
+from django.db import connection
 from rest_framework.test import APIClient
 
 from ml.detectors.card import ModelCard
-from tests.slides import PROTOCOL_FILE
+from tests.slides import PROTOCOL_FILE, square
 from tests.webapp.bench import Bench
+from webapp.annotations.models import Comparison
 from webapp.annotations.stages import sum_up
+from webapp.centers import tokens
+from webapp.centers.append_only import unguard
 from webapp.centers.models import Center, User
 from webapp.detectors.models import TrainedModel, TrainingSlide
+from webapp.intake import uploads
+from webapp.intake.models import Import
 from webapp.jobs.models import Job, JobState
 from webapp.jobs.running import claim_first
+from webapp.screening.models import REGION_FIELDS, Finding, Result
 from webapp.slides import tiles
 from webapp.studies.models import Membership, Role, Study
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(django_db_setup, django_db_blocker):
+    """Each test ends by emptying every table, the audit trail too."""
+    with django_db_blocker.unblock():
+        unguard(connection)
 
 
 @pytest.fixture(autouse=True)
@@ -27,6 +42,8 @@ def home(settings, tmp_path, transactional_db):
     settings.LAMINA_HOME.mkdir()
     call_command("createcachetable")
     tiles._grants.clear()
+    for cache in caches.all():
+        cache.clear()
     return settings.LAMINA_HOME
 
 
@@ -133,3 +150,32 @@ def blank(study):
 def at(clients, blank):
     """Each person at the blank slide."""
     return SimpleNamespace(**{name: Bench(client, blank) for name, client in clients.items()})
+
+
+@pytest.fixture
+def ids(study, entry, model, people, tmp_path):
+    """Of one of each thing that an address can name."""
+    lamina("screen", entry.slide.path, "--model", model.pk, "--out", tmp_path)
+    upload = uploads.begin(people["admin"], study, "p0-lesion.svs", 9, "")
+    batch = Import.objects.create(job=model.job, center=entry.center, request={})
+    thread = entry.threads.create(opener=people["admin"], spot_px=[1, 1])
+    Comparison.objects.create(study_slide=entry, areas={}, answers={})
+    lamina("evaluate", model.pk, "--center", "north")
+    spots = [{"slide": entry.slide_id, "box_px": [7.25, 0, 9, 9], "score": 1}]
+    seen = {"slides": 1, "shift": 0, "samples": spots, "known_samples": spots, "regions": spots}
+    survey = model.surveys.create(center=entry.center, job=model.job, **seen)
+    model.evaluations.update(errors=[spots[0] | {"is_miss": True, "fate": "scored"}])
+    finding = Finding.objects.first()
+    region = {name: getattr(finding, name) for name in REGION_FIELDS} | {"geometry": square(7.25, 0, 9)}
+    tokens.issue(people["admin"], "script", 1, False)
+    return {
+        "token_id": people["admin"].tokens.get().pk,
+        "finding_id": finding.pk, "candidate_id": entry.candidates.create(model=model, **region).pk,
+        "survey_id": survey.pk, "evaluation_id": model.evaluations.get().pk,
+        "upload_id": upload.pk, "import_id": batch.pk, "number": 0,
+        "study_id": study.pk, "slide_id": entry.slide_id, "key": entry.annotations.first().key,
+        "thread_id": thread.pk, "model_id": model.pk, "job_id": model.job_id,
+        "result_id": Result.objects.get().pk, "person_id": people["stranger"].pk,
+        "center_id": entry.slide.case.center_id,
+        "level": 11, "column": 1, "row": 1,
+    }  # fmt: skip

@@ -1,36 +1,32 @@
+import copy
 import io
 import re
+import shutil
 import time
 import zipfile
 
 import pytest
+from django.db import transaction
 from django.test import Client, RequestFactory
 from django.urls import URLResolver, get_resolver
 from rest_framework.test import APIClient
 
-from tests.slides import square
+from ml.slides.opening import open_slide
+from tests.slides import pink, square
 from tests.webapp.conftest import lamina, signed_in
+from tests.webapp.permissions import ALLOWED
 from webapp.annotations.assignments import assign
 from webapp.annotations.editing import Change, save_changes
 from webapp.annotations.models import Comparison, Duty, Thread
-from webapp.centers.models import User
-from webapp.intake import uploads
-from webapp.intake.models import Import
-from webapp.screening.models import REGION_FIELDS, Finding, Result
+from webapp.centers.models import Center, User
+from webapp.screening.models import Result
 from webapp.slides import tiles
 from webapp.slides.listing import add_to_study, save_slide
-from webapp.slides.models import Slide
+from webapp.slides.models import Shelf, Slide
+from webapp.slides.services import shelve
 from webapp.studies.models import Membership, Study
 
-QUERY = {"halvings": 0, "left": 0, "top": 0, "side": 9, "center": "north"}
-OPEN = {"api/session", "api/welcome", "api/welcome/check"}
-FOR_ANYONE_SIGNED_IN = {
-    ("get", "api/studies"),
-    ("get", "api/schema"),
-    ("get", "api/protocols"),
-    ("get", "api/notifications"),
-    ("post", "api/notifications"),
-}
+REFUSED = (403, 404)
 
 
 def endpoints(patterns=None, prefix=""):
@@ -39,87 +35,108 @@ def endpoints(patterns=None, prefix=""):
         route = prefix + str(pattern.pattern)
         if isinstance(pattern, URLResolver):
             yield from endpoints(pattern.url_patterns, route)
-        elif route.startswith("api/") and route not in OPEN:
+        elif route.startswith("api/"):
             view = pattern.callback.view_class
             yield from ((name, route) for name in ("get", "post", "put", "patch", "delete") if hasattr(view, name))
             yield from [("head", route)] * ("head" in vars(view))
 
 
+def listed_as(method, route):
+    return method, re.sub(r"<[^>]+>", "*", route.removeprefix("api/"))
+
+
 @pytest.fixture
-def ask(study, entry, model, people, tmp_path):
-    lamina("screen", entry.slide.path, "--model", model.pk, "--out", tmp_path)
-    upload = uploads.begin(people["admin"], study, "p0-lesion.svs", 9, "")
-    batch = Import.objects.create(job=model.job, center=entry.center, request={})
-    thread = entry.threads.create(opener=people["admin"], spot_px=[1, 1])
-    Comparison.objects.create(study_slide=entry, areas={}, answers={})
-    lamina("evaluate", model.pk, "--center", "north")
-    spots = [{"slide": entry.slide_id, "box_px": [7.25, 0, 9, 9], "score": 1}]
-    seen = {"slides": 1, "shift": 0, "samples": spots, "known_samples": spots, "regions": spots}
-    survey = model.surveys.create(center=entry.center, job=model.job, **seen)
-    model.evaluations.update(errors=[spots[0] | {"is_miss": True, "fate": "scored"}])
-    finding = Finding.objects.first()
-    region = {name: getattr(finding, name) for name in REGION_FIELDS} | {"geometry": square(7.25, 0, 9)}
-    ids = {
-        "finding_id": finding.pk, "candidate_id": entry.candidates.create(model=model, **region).pk,
-        "survey_id": survey.pk, "evaluation_id": model.evaluations.get().pk,
-        "upload_id": upload.pk, "import_id": batch.pk, "number": 0,
-        "study_id": study.pk, "slide_id": entry.slide_id, "key": entry.annotations.first().key,
-        "thread_id": thread.pk, "model_id": model.pk, "job_id": model.job_id,
-        "result_id": Result.objects.get().pk, "person_id": people["admin"].pk, "center_id": entry.slide.case.center_id,
-        "level": 11, "column": 1, "row": 1,
-    }  # fmt: skip
-    # Valid for every endpoint, so that only the access check can refuse it.
+def ask(ids, study, entry, monkeypatch):
+    """Each request is valid, so that only the access check can refuse it, and is rolled back."""
+    monkeypatch.setattr(Result, "has_epithelium", True)
+    monkeypatch.setattr(open_slide(entry.slide.file), "associated_names", ("label",))
+    monkeypatch.setattr(open_slide(entry.slide.file), "associated_image", lambda _: pink(8, 8))
+    shutil.copy((folder := Result.objects.get().folder) / "filter.tiff", folder / "epithelium.tiff")
+    shelve(User.objects.get(username="admin"), [binned := Slide.objects.get(path__endswith="p3-clear.svs")], Shelf.BIN)
+    query = {"halvings": 0, "left": 0, "top": 0, "side": 9, "center": "north"}
     body = {
         "name": "x", "slug": "x", "username": "stranger", "role": "admin", "protocol_source": study.protocol.source,
         "centers": ["north"], "center": "north", "slides": [entry.slide_id], "duty": "annotate",
         "usernames": ["annotator"],
-        "approvals_needed": 1, "tie_breaker": None, "screens_arrivals": True, "up_to": 1, "is_single_reader": False,
+        "approvals_needed": 1, "tie_breaker": None, "is_single_reader": False, "screens_arrivals": True, "up_to": 1,
+        "action": "request_changes", "versions": {ids["key"]: 1}, "comment": "x", "is_resolved": True,
+        "judgement": "unsure",
+        "is_shared": True, "trains_for_others": True, "path": "",
     }  # fmt: skip
+    by_id = {"center": entry.center_id}
+    special = {
+        "bin/restore|bin/purge": {"slides": [binned.pk]},
+        "people|audit|imports$|worklist|screenings|>/slides$": by_id,
+    }
 
-    def ask(client, method, route):
-        path = "/" + re.sub(r"<\w+:(\w+)>", lambda match: str(ids[match[1]]), route)
-        return (
-            getattr(client, method)(path, {} if route.endswith("/slides") else QUERY)
-            if method in ("get", "head")
-            else getattr(client, method)(path, body)
-        )
+    def ask(client, method, route, changes=None):
+        path = "/" + re.sub(r"<\w+:(\w+)>", lambda match: str((ids | (changes or {}))[match[1]]), route)
+        sent = query if method in ("get", "head") else body
+        sent = sent | next((more for pattern, more in special.items() if re.search(pattern, route)), {})
+        cookies = copy.deepcopy(client.cookies)
+        with transaction.atomic():
+            response = getattr(client, method)(path, sent)
+            response.whole = response.getvalue()
+            transaction.set_rollback(True)
+        client.cookies = cookies
+        return response
 
     return ask
 
 
-def test_nothing_is_open_to_the_anonymous(ask):
+@pytest.fixture
+def everyone(clients, study):
+    """The outsider is an admin both of another center and of another study; the center admin is in no study."""
     (anonymous := APIClient()).default_format = "json"
-    assert {ask(anonymous, *endpoint).status_code for endpoint in endpoints()} == {403}
+    outsider = User.objects.create_user("outsider", center=Center.objects.get(slug="south"), is_center_admin=True)
+    Study.objects.create(slug="other", protocol=study.protocol).memberships.create(user=outsider, role="admin")
+    return {name: clients[name] for name in ("annotator", "reviewer", "admin", "visitor")} | {
+        "anonymous": anonymous,
+        "outsider": signed_in(outsider),
+        "center admin": signed_in(User.objects.create_user("lead", center=study.centers.get(), is_center_admin=True)),
+        "site admin": signed_in(User.objects.create_superuser("root")),
+    }
 
 
-def test_nothing_is_open_to_the_admin_of_another_study(ask, people, study):
-    other = Study.objects.create(slug="other", name="Other", protocol=study.protocol)
-    Membership.objects.create(study=other, user=people["stranger"], role="admin")
-    client = signed_in(people["stranger"])
-    allowed = {endpoint for endpoint in endpoints() if ask(client, *endpoint).status_code not in (403, 404)}
-    assert allowed == FOR_ANYONE_SIGNED_IN
-    assert [found["slug"] for found in client.get("/api/studies").json()] == ["other"]
+def test_every_route_is_listed():
+    assert {listed_as(*endpoint) for endpoint in endpoints()} == set(ALLOWED)
+    outside = [str(each.pattern) for each in get_resolver().url_patterns if not str(each.pattern).startswith("api/")]
+    assert [re.search(r"\w+", route)[0] for route in outside] == ["healthz", "readyz", "oidc", "oidc", "sign", "api"]
 
 
-def test_a_site_admin_reads_everything_but_no_patient_number(ask):
-    client = signed_in(User.objects.create_superuser("root"))
-    for endpoint in (endpoint for endpoint in endpoints() if endpoint[0] == "get"):
-        response = ask(client, *endpoint)
-        is_the_centers = re.search("identity|original|imports/", endpoint[1])
-        is_absent = is_the_centers or "epithelium" in endpoint[1]
-        assert response.status_code in ((403, 404) if is_absent else (200,)), endpoint
-        assert not re.search(rb"MRN-|p0-lesion", response.getvalue() + str(response.headers).encode()), endpoint
+def test_each_endpoint_admits_exactly_those_listed(ask, everyone):
+    wrong = {}
+    for endpoint in sorted(endpoints(), key=lambda endpoint: "purge" in endpoint[1]):  # files are not rolled back
+        answers = {name: ask(client, *endpoint) for name, client in everyone.items()}
+        admitted = {name for name, answer in answers.items() if answer.status_code not in REFUSED}
+        if admitted != ALLOWED[listed_as(*endpoint)]:
+            wrong[listed_as(*endpoint)] = admitted ^ ALLOWED[listed_as(*endpoint)]
+        for name, answer in answers.items():
+            told = answer.whole + str(answer.headers).encode()
+            assert name not in ("visitor", "outsider", "site admin") or not re.search(rb"MRN-|p0-lesion", told), (
+                endpoint
+            )
+            assert (
+                name not in ("outsider", "anonymous")
+                or not re.search(rb"(?i)north|\btrial|Carcinoma\W+Ben", told)
+                or endpoint[1] == "api/schema"
+            ), endpoint
+    assert wrong == {}
 
 
-@pytest.mark.parametrize("role", ["annotator", "reviewer"])
-def test_only_admins_manage_train_and_screen(ask, clients, role):
-    managing = [
-        x
-        for x in endpoints()
-        if re.search("models|jobs|members|/protocol$|surveys|evaluations|people|centers|assignments|review-rules", x[1])
-    ]
-    assert len(managing) > 10
-    assert {ask(clients[role], *endpoint).status_code for endpoint in managing} <= {403, 404}
+def test_ids_within_a_request_open_nothing_of_another_study(ask, everyone, ids, study):
+    """In their own study, the outsider names the first one's slides, center, threads and people."""
+    own, outsider = {"study_id": Study.objects.get(slug="other").pk}, everyone["outsider"]
+    for method, route in (endpoint for endpoint in endpoints() if "<int:study_id>" in endpoint[1]):
+        answer = ask(outsider, method, route, own)
+        assert not re.search(rb"NORTH-|MRN|\"count\":[1-9]|\"(open|unscreened|waiting|has)\":[1-9]", answer.whole), (
+            route
+        )
+        names_a_thing = route.count("<") > 1 or re.search("bin|changes|assignments|screenings|rollback", route)
+        assert answer.status_code >= 400 or not names_a_thing, route
+    Study.objects.get(slug="other").centers.add(south := Center.objects.get(slug="south"))
+    sharing = {"is_shared": True, "slides": [ids["slide_id"]]}
+    assert outsider.post(f"/api/centers/{south.pk}/studies/{own['study_id']}/slides", sharing).status_code == 404
 
 
 @pytest.mark.parametrize("page", ["/", "/studies/1/slides/1", "/people"])
@@ -174,9 +191,9 @@ def test_a_blind_reader_learns_nothing_by_any_route(ask, clients, study, entry, 
     reader, root = clients["admin"], f"/api/studies/{study.pk}"
 
     for method, route in endpoints():
-        if method == "get" and route != "api/schema" and not route.endswith("/file"):
+        if method == "get" and route not in ("api/schema", "api/session/code") and not route.endswith("/file"):
             response = ask(reader, method, route)
-            assert not re.search(secrets, response.getvalue()), route
+            assert not re.search(secrets, response.whole), route
             assert response.status_code in (403, 404) or not re.search("results/|history|readings", route), route
     for query in ("view=positive", "order=score", "search=telltale"):
         assert entry.slide_id not in [

@@ -38,7 +38,7 @@ def cancel_midway(run):
 @pytest.fixture
 def nudges(monkeypatch):
     sent = []
-    monkeypatch.setattr(services.take_jobs, "apply_async", lambda _, queue: sent.append(queue))
+    monkeypatch.setattr(services, "wake", sent.append)
     return sent
 
 

@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 import sys
@@ -6,6 +7,7 @@ import pytest
 import tifffile
 from django.core.management import call_command
 
+from tests.installation import LAMINA, Installation
 from tests.slides import pink, square, write_slide
 from tests.webapp.conftest import lamina, run_jobs
 from webapp.annotations.editing import Change, save_changes
@@ -85,6 +87,17 @@ def test_the_web_server_imports_no_heavy_library():
         "import sys, webapp.config.wsgi, webapp.config.urls;print({'torch', 'sklearn', 'openvino'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_commands_that_need_no_torch_do_not_import_it(cohort, tmp_path):
+    site = Installation(tmp_path / "home", PYTHONPROFILEIMPORTTIME="1")
+    importing = ["import", cohort / "manifest.csv", "--study", "a", "--protocol", "breast"]
+    for command in (["inspect", cohort / "p0-clear.svs"], importing, ["backup", tmp_path / "b"], ["harvest", "--help"]):
+        imported = subprocess.run([LAMINA, *command], env=site.environment, capture_output=True, text=True).stderr
+        assert ("| django" in imported, re.findall(r"\| +(torch|sklearn|openvino)$", imported, re.MULTILINE)) == (
+            True,
+            [],
+        )
 
 
 def test_migrations_match_the_models():

@@ -8,7 +8,7 @@ USAGE = """\
 usage: lamina COMMAND [options]      (lamina COMMAND --help for each)
 
   up             start the web server, workers and sweeper
-  demo           add synthetic studies with accounts, models and results
+  demo           add a synthetic study with accounts, a model and results
   inspect        describe a slide or an outline file
   import         add the slides of a manifest or a folder to a study
   folders        allow a center to import from a folder in the browser

@@ -9,7 +9,7 @@ from webapp.jobs.models import Job, JobState, LogLine
 
 def locked(whole_id: int) -> Job:
     """Whoever changes several parts locks the whole first."""
-    return Job.objects.select_for_update().get(pk=whole_id)
+    return Job.objects.select_for_update(no_key=True).get(pk=whole_id)
 
 
 def report_failure(job: Job, error: str) -> None:
@@ -26,7 +26,7 @@ def sum_up(whole_id: int) -> None:
     whole.step, whole.heartbeat_at = f"{done:,} of {total:,} done" + f", {failed:,} failed" * bool(failed), now
     if whole.state == JobState.QUEUED and (whole.progress > whole.progress_before or JobState.RUNNING in counts):
         whole.state, whole.started_at = JobState.RUNNING, now
-    if done + failed == total and whole.state != JobState.CANCELLED:
+    if done + failed + counts.get(JobState.CANCELLED, 0) == total and whole.state != JobState.CANCELLED:
         whole.state, whole.finished_at = JobState.SUCCEEDED if done else JobState.FAILED, now
         whole.error = f"{failed:,} of {total:,} failed. The log says why." * bool(failed)
     whole.save()

@@ -73,7 +73,9 @@ def add_demo_accounts(study: Study) -> dict[str, str]:
         person = User.objects.filter(username=username).first()
         if person and person.center != center:
             raise LaminaError(f"The username “{username}” belongs to someone outside the demo.")
-        person = person or create_person(None, username, name=f"Demo {role}", center=center)
+        person = person or create_person(
+            None, username, name=f"Demo {role}", center=center, is_center_admin=role == Role.ADMIN
+        )
         passwords[username] = secrets.token_urlsafe(9)
         person.set_password(passwords[username])
         person.save()

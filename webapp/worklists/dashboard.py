@@ -1,5 +1,7 @@
 """A study's progress, and how far its blind readers agree."""
 
+from django.core.cache import cache
+from django.utils import timezone
 from collections import Counter, defaultdict
 from itertools import combinations
 from typing import Any
@@ -13,6 +15,8 @@ from webapp.centers.models import User
 from webapp.slides.access import blinded_slides
 from webapp.slides.models import Stage
 from webapp.studies.models import Study
+
+SLOW_SECONDS, LONGEST_KEPT_SECONDS = 0.25, 600
 
 
 class Dashboard:
@@ -116,3 +120,15 @@ class Dashboard:
                         }
                     )
         return rows
+
+
+def figures_for(user: User, study: Study) -> dict[str, Any]:
+    """A large study's take long to count, so they are kept for a hundred times as long, for all but blind readers."""
+    key, is_shared = f"dashboard {study.pk}", not blinded_slides(user).exists()
+    if is_shared and (kept := cache.get(key)):
+        return dict(kept)
+    started, dashboard = timezone.now(), Dashboard(user, study)
+    figures = {name: getattr(dashboard, name) for name in ("centers", "people", "rounds", "labels", "kappas")}
+    if is_shared and (seconds := (timezone.now() - started).total_seconds()) > SLOW_SECONDS:
+        cache.set(key, figures | {"counted_at": started}, min(100 * seconds, LONGEST_KEPT_SECONDS))
+    return figures | {"counted_at": None}

@@ -77,6 +77,7 @@ class KappaSerializer(serializers.Serializer[Any]):
 
 
 class DashboardSerializer(serializers.Serializer[Any]):
+    counted_at = serializers.DateTimeField(allow_null=True, help_text="Null when it was just now.")
     centers = CenterProgressSerializer(many=True)
     people = PersonProgressSerializer(many=True)
     rounds = RoundsSerializer(many=True, help_text="Of the agreed slides that were submitted.")

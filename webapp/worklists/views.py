@@ -8,7 +8,7 @@ from webapp.screening.services import may_screen_now
 from webapp.slides.access import find_study_slide
 from webapp.studies.access import find_study, require_role
 from webapp.studies.models import Role
-from webapp.worklists.dashboard import Dashboard
+from webapp.worklists.dashboard import figures_for
 from webapp.worklists.serializers import (
     DashboardSerializer,
     PlacedSlideSerializer,
@@ -53,4 +53,4 @@ class DashboardView(View):
 
     def get(self, request: Request, study_id: int) -> Response:
         require_role(self.user, study := find_study(self.user, study_id), Role.REVIEWER)
-        return Response(self.get_serializer(Dashboard(self.user, study)).data)
+        return Response(self.get_serializer(figures_for(self.user, study)).data)

@@ -2,7 +2,7 @@ import { ColorSwatch, Group, Progress, SimpleGrid, Table, Text } from "@mantine/
 import { useQuery } from "@tanstack/react-query";
 import { STAGES } from "../annotations/states";
 import { answer, api, type Schema } from "../api/client";
-import { count } from "../shared/format";
+import { count, moment } from "../shared/format";
 import { Loaded } from "../shared/Loaded";
 import { Section } from "../shared/Section";
 import { StudyPage } from "../studies/InStudy";
@@ -157,7 +157,7 @@ export function Dashboard() {
     queryFn: () => answer(api.GET("/api/studies/{study_id}/dashboard", inStudy(study))),
   });
   return (
-    <StudyPage title="Dashboard">
+    <StudyPage title="Dashboard" actions={dashboard.data?.counted_at && <Text size="sm">Counted {moment(dashboard.data.counted_at)}</Text>}>
       <Loaded query={dashboard}>{(figures) => <Figures {...figures} />}</Loaded>
     </StudyPage>
   );

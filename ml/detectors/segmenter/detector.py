@@ -59,7 +59,7 @@ class Segmenter:
         scorer = self.scorer(folder, card)
         recipe = scorer.recipe
         is_sound = 0 < recipe.epithelium_threshold < 1 and 0 <= recipe.smoothing_um <= MOST_SMOOTHING_UM
-        if not (is_sound and recipe.least_epithelium_um2 >= 0):
+        if not (is_sound and recipe.least_epithelium_um2 >= 0 and 0 < recipe.class_threshold < 1):
             raise InvalidInput("Its settings are not a segmenter's.")
         for runner in scorer.runners:
             if (step := runner.task.step).mpp not in SCALES_MPP or not 0 < step.margin <= WIDEST_MARGIN:

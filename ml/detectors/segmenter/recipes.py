@@ -39,7 +39,9 @@ class Recipe:
     labels: dict[str, int] = field(default_factory=dict)  # those that get an output each, with their TissueClass
     ratios: dict[str, int] = field(default_factory=dict)  # how often each class is sampled, if not once
     # From the networks to the heatmap
-    epithelium_threshold: float = 0.3  # what step 1 misses, step 2 never sees
+    epithelium_threshold: float = 0.25  # what step 1 misses, step 2 never sees
+    # Where other epithelium ends and lesion begins, among the classes. On new patients, networks lean toward lesion.
+    class_threshold: float = 0.7
     least_epithelium_um2: float = 1000
     smoothing_um: float = 32
     weighs_by_epithelium: bool = True
@@ -81,6 +83,7 @@ PUBLISHED = Recipe(
     THESIS,
     THESIS,
     epithelium_threshold=0.5,
+    class_threshold=0.5,
     least_epithelium_um2=50 * 8**2,
     smoothing_um=0,
     weighs_by_epithelium=False,

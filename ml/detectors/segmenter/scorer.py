@@ -96,7 +96,7 @@ def combined(
         np.divide(cv2.GaussianBlur(lesion, (0, 0), sigma), share, out=lesion, where=is_epithelium)
     classes = np.full(lesion.shape, TissueClass.NON_EPITHELIUM, np.uint8)
     classes[is_epithelium] = TissueClass.OTHER_EPITHELIUM
-    classes[lesion >= 0.5] = TissueClass.LESION
+    classes[is_epithelium & (lesion >= recipe.class_threshold)] = TissueClass.LESION
     if recipe.weighs_by_epithelium or recipe.epithelium is None:
         lesion *= epithelium
     return np.minimum(lesion, 1, out=lesion), classes
