@@ -65,7 +65,7 @@ def plain_patches_a_second(slide: LabelledSlide, batch_size: int, trains: bool) 
 
     def step() -> None:
         corners = rng.integers(0, handle.dimensions[0] - 4 * CONTEXT_SIDE, (batch_size, 2)).tolist()
-        pixels = np.stack([handle.read_region(at, 1, (CONTEXT_SIDE,) * 2).convert("RGB") for at in corners])
+        pixels = np.stack([np.asarray(handle.read_region(at, 1, (CONTEXT_SIDE,) * 2).convert("RGB")) for at in corners])
         with torch.set_grad_enabled(trains):
             loss = network(torch.from_numpy(pixels).to(device).permute(0, 3, 1, 2) / 255).square().mean()
         if trains:

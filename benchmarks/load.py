@@ -119,7 +119,7 @@ def under_load(sessions: list[str], seconds: float) -> dict[str, list[float]]:
         assert process.stdout is not None
         port = int(re.findall(r":(\d+),", process.stdout.readline())[0])
         time.sleep(8)  # until the workers have started up
-        until, times = time.monotonic() + seconds, defaultdict(list)
+        until, times = time.monotonic() + seconds, defaultdict[str, list[float]](list)
         people = list(pool.map(Person.work, (Person(port, key, number, until) for number, key in enumerate(sessions))))
     for person in people:
         for name, some in person.times.items():

@@ -87,7 +87,7 @@ class Api(requests.Session):
         }
         return self.post("studies/1/uploads", headers=named)
 
-    def send(self, place, offset, piece):
+    def send_piece(self, place, offset, piece):
         return self.patch(
             place, data=piece, headers={"Upload-Offset": str(offset), "Content-Type": "application/offset+octet-stream"}
         )

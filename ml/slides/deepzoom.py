@@ -10,7 +10,6 @@ from ml.slides.slide import Pixels, Slide
 
 JPEG_QUALITY = 85
 DEFAULT_TILE_SIDE = 256
-DECODER_SHRINKS = (8, 4, 2)
 
 
 def tile_side(slide: Slide) -> int:
@@ -59,30 +58,6 @@ def encode_jpeg(pixels: Pixels) -> bytes:
 
 
 def _shown_pixels(slide: Slide, box: Box, downsample: float) -> Pixels:
-    pixels = _shrunk_by_decoder(slide, box, downsample)
-    if pixels is None:
-        pixels = slide.read_region(box, downsample)
+    pixels = slide.read_region(box, downsample)
     correct = correction_for(slide.colour_profile)
     return correct(pixels) if correct else pixels
-
-
-def _shrunk_by_decoder(slide: Slide, box: Box, downsample: float) -> Pixels | None:
-    """A level that the file lacks, at a fraction of the cost of decoding the finer one whole."""
-    index = slide.level_for(downsample)
-    tiles, level = slide.stored.get(index), slide.levels[index]
-    shrink = downsample / level.downsample
-    first = next((factor for factor in DECODER_SHRINKS if shrink % factor == 0), None)
-    if not (tiles and first) or min(box) < 0 or box != box.within(slide.bounds(downsample)):
-        return None
-    rest = int(shrink) // first
-    # Only whole pixels, as the last stored tile is padded with anything.
-    source = box.scaled(rest).within(Box(0, 0, level.width // first, level.height // first))
-    if source.is_empty or (pixels := tiles.read(source, first)) is None:
-        return None
-    if pixels.shape[:2] != (box.height * rest, box.width * rest):
-        pixels = np.pad(
-            pixels, ((0, box.height * rest - source.height), (0, box.width * rest - source.width), (0, 0)), "edge"
-        )
-    return (
-        pixels if rest == 1 else np.asarray(cv2.resize(pixels, (box.width, box.height), interpolation=cv2.INTER_AREA))
-    )

@@ -28,6 +28,7 @@ Pixels = NDArray[np.uint8]  # height x width x RGB, as the scanner stored it
 GLASS = 243
 PLAUSIBLE_MPP = (0.05, 10.0)  # 72 and 96 dpi, and values 100 times off, fall outside
 LEVEL_TOLERANCE = 1.01
+DECODER_SHRINKS = (8, 4, 2)  # a JPEG decoder gives these at a fraction of the cost of decoding whole
 LARGEST_READ = 4096  # level pixels a side, which bounds memory on slides with no pyramid
 
 
@@ -100,10 +101,11 @@ class Slide(ABC):
         """The label, macro image or other picture of one of the `associated_names`."""
         raise KeyError(name)
 
-    def read_level(self, index: int, box: Box) -> Pixels:
-        if index in self.stored and (pixels := self.stored[index].read(box)) is not None:
+    def read_level(self, index: int, box: Box, shrink: int = 1) -> Pixels:
+        """Pixels of a box inside a level, or inside that level shrunk by one of the DECODER_SHRINKS."""
+        if index in self.stored and (pixels := self.stored[index].read(box, shrink)) is not None:
             return pixels
-        return self.decode(index, box)
+        return _shrunk_to(box, self.decode(index, box.scaled(shrink)))
 
     def bounds(self, downsample: float) -> Box:
         """The whole slide in the scaled frame."""
@@ -118,17 +120,19 @@ class Slide(ABC):
         """Pixels of a box in the scaled frame, with glass beyond the slide's edge."""
         index = self.level_for(downsample)
         shrink = downsample / self.levels[index].downsample
-        region = np.full((box.height, box.width, 3), GLASS, np.uint8)
-        for piece in box.within(self.bounds(downsample)).pieces(max(1, int(LARGEST_READ / shrink))):
+        inside, region = box.within(self.bounds(downsample)), np.empty((box.height, box.width, 3), np.uint8)
+        if inside != box:
+            region.fill(GLASS)
+        for piece in inside.pieces(max(1, int(LARGEST_READ / shrink))):
             region[piece.slices_in(box)] = self._read_shrunk(index, piece, shrink)
         return region
 
     def _read_shrunk(self, index: int, box: Box, shrink: float) -> Pixels:
         if shrink.is_integer():
-            pixels = self._read_padded(index, box.scaled(int(shrink)))
-            if shrink == 1:
-                return pixels
-            return np.asarray(cv2.resize(pixels, (box.width, box.height), interpolation=cv2.INTER_AREA))
+            level = self.levels[index]
+            offered = DECODER_SHRINKS if index in self.stored else ()
+            first = next((by for by in offered if shrink % by == 0 and by <= min(level.width, level.height)), 1)
+            return _shrunk_to(box, self._read_padded(index, box.scaled(int(shrink) // first), first))
         # Pillow takes a fractional source box, so a pixel is the same in whichever region it is read.
         left, top, right, bottom = (edge * shrink for edge in box)
         source = Box(int(left), int(top), int(right), int(bottom)).grown(math.ceil(shrink) + 1)
@@ -136,14 +140,20 @@ class Slide(ABC):
         image = Image.fromarray(self._read_padded(index, source))
         return np.asarray(image.resize((box.width, box.height), Image.Resampling.HAMMING, exact))
 
-    def _read_padded(self, index: int, box: Box) -> Pixels:
+    def _read_padded(self, index: int, box: Box, shrink: int = 1) -> Pixels:
         """Repeat the edge: levels are rounded down, so the last scaled pixel can lie past one."""
-        level = self.levels[index]
-        left, top = min(max(box.left, 0), level.width - 1), min(max(box.top, 0), level.height - 1)
-        stored = Box(left, top, min(box.right, level.width), min(box.bottom, level.height))
-        pixels = self.read_level(index, stored)
+        width, height = self.levels[index].width // shrink, self.levels[index].height // shrink
+        left, top = min(max(box.left, 0), width - 1), min(max(box.top, 0), height - 1)
+        stored = Box(left, top, min(box.right, width), min(box.bottom, height))
+        pixels = self.read_level(index, stored, shrink)
         if stored == box:
             return pixels
         rows = np.clip(np.arange(box.top, box.bottom) - top, 0, stored.height - 1)
         columns = np.clip(np.arange(box.left, box.right) - left, 0, stored.width - 1)
         return pixels.take(rows, axis=0).take(columns, axis=1)
+
+
+def _shrunk_to(box: Box, pixels: Pixels) -> Pixels:
+    if pixels.shape[:2] == (box.height, box.width):
+        return pixels
+    return np.asarray(cv2.resize(pixels, (box.width, box.height), interpolation=cv2.INTER_AREA))

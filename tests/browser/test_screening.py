@@ -35,7 +35,7 @@ def test_from_the_worklist_through_hard_negatives_to_the_comparison(with_model, 
 
     reader.goto("/studies/1/worklist")
     reader.get_by_role("button", name="Review the findings").first.click()
-    expect(reader.get_by_role("option").first).to_be_visible()
+    expect(reader.get_by_role("listbox").get_by_role("option").first).to_be_visible()
     assert_accessible(reader)
     for number, keys in enumerate(("c1", "d2", "d2"), start=1):
         title = reader.get_by_role("dialog").get_by_text(re.compile("^NORTH-")).inner_text()
@@ -45,7 +45,7 @@ def test_from_the_worklist_through_hard_negatives_to_the_comparison(with_model, 
         expect(reader.get_by_role("dialog").get_by_text(title)).to_be_hidden()
 
     reader.goto("/studies/1/hard-negatives")
-    expect(reader.get_by_role("option").first).to_contain_text("dismissed in screening")
+    expect(reader.get_by_role("listbox").get_by_role("option").first).to_contain_text("dismissed in screening")
     reader.keyboard.press("f")
     expect(reader.get_by_text("False alarm (1)")).to_be_visible()
 

@@ -14,7 +14,8 @@ from tests.slides import picture, write_aperio, write_mrxs
 
 OPENSEADRAGON = Path(__file__).parents[2] / "frontend/node_modules/openseadragon/build/openseadragon/openseadragon.js"
 OPEN_DZI = """() => new Promise((resolve, reject) => {
-  document.body.innerHTML = '<div id="view" style="width: 512px; height: 512px"></div>';
+  document.body.innerHTML = '<div id="view"></div>';
+  Object.assign(document.body.firstChild.style, { width: "512px", height: "512px" });
   const viewer = OpenSeadragon({
     id: "view", tileSources: "/api/slides/2/image.dzi", showNavigationControl: false, drawer: "canvas",
   });
@@ -111,7 +112,8 @@ def test_the_viewers_tools(admin, cohort):
     expect(admin.locator(".slide-pixels").first).to_have_css("filter", "brightness(1) contrast(2.5)")
     assert views(admin) == shown
 
-    admin.goto("/studies")
+    admin.route("**/elsewhere", lambda route: route.fulfill(body="<body>", content_type="text/html"))
+    admin.goto("/elsewhere")
     admin.evaluate(OPENSEADRAGON.read_text() + ";window.OpenSeadragon = OpenSeadragon; 0")
     admin.evaluate(OPEN_DZI)
     admin.wait_for_timeout(500)

@@ -52,7 +52,7 @@ def keep_uploading(api, place, stop):
         with suppress(requests.RequestException, KeyError):
             offset = int(api.head(place).headers["Upload-Offset"])
             assert offset >= acknowledged
-            acknowledged = int(api.send(place, offset, piece_at(offset)).headers["Upload-Offset"])
+            acknowledged = int(api.send_piece(place, offset, piece_at(offset)).headers["Upload-Offset"])
     return acknowledged
 
 

@@ -50,7 +50,7 @@ def test_through_nginx_with_two_workers_and_then_restored(postgres, redis, cohor
 
             content = (south / "s0-lesion.svs").read_bytes() + bytes(12 * 2**20)  # more than any other request may be
             assert (
-                api.send(api.begin_upload("MRN-77.svs", len(content)).headers["Location"], 0, content).status_code
+                api.send_piece(api.begin_upload("MRN-77.svs", len(content)).headers["Location"], 0, content).status_code
                 == 204
             )
             assert (

@@ -25,7 +25,7 @@ def test_a_block_that_does_not_fit_is_halved_and_scores_the_same():
     pixels = np.random.default_rng(0).integers(0, 256, (9 * 64, 11 * 64, 3), np.uint8)
     whole = TorchEngine(network)(pixels)
     network.register_forward_pre_hook(refusing_more_than(pixels.size // 2))
-    assert TorchEngine(network)(pixels) == pytest.approx(whole, abs=0.02 * whole.max())
+    assert TorchEngine(network)(pixels) == pytest.approx(whole, abs=0.02 * float(whole.max()))
     network.register_forward_pre_hook(refusing_more_than(0))
     with pytest.raises(LaminaError, match="too little free memory"):
         TorchEngine(network)(pixels)

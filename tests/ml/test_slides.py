@@ -88,7 +88,7 @@ def test_errors_do_not_name_the_file(tmp_path, content):
     assert "12345" not in str(raised.value)
 
 
-@pytest.mark.parametrize(("mpp", "cell_px"), [(0.5, 256), (0.499, 256), (0.2525, 512), (0.44, 291), (0.23, 557)])
+@pytest.mark.parametrize(("mpp", "cell_px"), [(0.5, 256), (0.499, 256), (0.2525, 512), (0.44, 288), (0.23, 560)])
 def test_patch_size_goes_by_scale(noise, mpp, cell_px):
     assert PatchGrid(noise, mpp).cell_px == cell_px
 

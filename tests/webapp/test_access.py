@@ -65,6 +65,7 @@ def ask(ids, study, entry, monkeypatch):
     }  # fmt: skip
     by_id = {"center": entry.center_id}
     special = {
+        "/path$": {"path": entry.slide.path},
         "bin/restore|bin/purge": {"slides": [binned.pk]},
         "people|audit|imports$|worklist|screenings|>/slides$": by_id,
     }
@@ -203,7 +204,10 @@ def test_a_blind_reader_learns_nothing_by_any_route(ask, clients, study, entry, 
         assert reader.get(f"{path}/annotations").json()["annotations"] == []
         assert b"7.25," not in reader.get(f"{path}/export?with_unsettled=true").content
     exported = zipfile.ZipFile(io.BytesIO(reader.get(f"{root}/export?with_unsettled=true").getvalue()))
-    assert (len(exported.namelist()), f"{entry.name}.geojson" in exported.namelist()) == (11, False)
+    assert (sum(name.endswith(".geojson") for name in exported.namelist()), entry.name in str(exported.namelist())) == (
+        8,
+        False,
+    )
     lifting = {"slides": [entry.slide_id], "duty": "read", "usernames": ["admin"]}
     assert reader.post(f"{root}/assignments/remove", lifting).status_code == 403
 

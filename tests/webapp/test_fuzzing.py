@@ -17,6 +17,7 @@ from webapp.centers.models import User
 from webapp.centers.throttling import RequestRate
 
 CSRF = "c" * 32
+schemathesis.serializer.alias("application/offset+octet-stream", "application/octet-stream")
 
 
 @pytest.fixture
@@ -46,7 +47,7 @@ def test_no_request_is_a_server_error(ids, entry, in_one_transaction, monkeypatc
         @given(strategies.one_of([operation.as_strategy(mode) for mode in GenerationMode]), strategies.integers(0, 7))
         def send(case, turn):
             if turn < 7:
-                case.path_parameters = {name: ids[name] for name in case.path_parameters}
+                case.path_parameters = {name: str(ids[name]) for name in case.path_parameters}
             case.cookies = {}
             case.headers.pop("Authorization", None)
             response = case.call(

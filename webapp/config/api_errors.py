@@ -28,6 +28,8 @@ def answer_error(error: Exception, context: dict[str, Any]) -> Response | None:
             return Response({"detail": _sentences(error.detail)}, 400)
         case RequestDataTooBig():
             return Response({"detail": "The request is larger than 10 MB."}, 413)
+        case OverflowError():
+            return Response({"detail": "A number in this request is too large."}, 400)
         case Http404():
             return Response({"detail": "This does not exist, or you have no access to it."}, 404)
         case OSError() | DatabaseError() if is_full(settings.LAMINA_HOME):

@@ -19,6 +19,7 @@ from ml.errors import LaminaError
 from ml.progress import Curve
 from webapp.jobs.models import Job, JobState
 from webapp.jobs.running import claim, claim_first
+from webapp.jobs.services import cancel_with_parts
 
 
 def prepare_database() -> None:
@@ -109,15 +110,25 @@ class LaminaCommand(BaseCommand):
             return None
         if run:
             run.execute()
+        else:
+            self._run_parts(job)
         job.refresh_from_db()
-        while not run and job.state in (JobState.QUEUED, JobState.RUNNING):  # workers may be helping with its parts
-            self.progress.advance(job.progress, job.step)
-            if part := claim_first(job.parts.filter(state=JobState.QUEUED)):
-                part.execute()
-            else:
-                time.sleep(0.2)
-            job.refresh_from_db()
         self.progress.close()
         if job.state != JobState.SUCCEEDED:
             raise LaminaError(job.error or f"The job is {job.state}.")
         return job.result
+
+    def _run_parts(self, job: Job) -> None:
+        """Workers may be helping."""
+        try:
+            job.refresh_from_db()
+            while job.state in (JobState.QUEUED, JobState.RUNNING):
+                self.progress.advance(job.progress, job.step)
+                if part := claim_first(job.parts.filter(state=JobState.QUEUED)):
+                    part.execute()
+                else:
+                    time.sleep(0.2)
+                job.refresh_from_db()
+        except KeyboardInterrupt:
+            cancel_with_parts(job)
+            raise

@@ -67,9 +67,14 @@ def cancel(actor: User, job: Job) -> None:
     """From here on the job saves nothing; its worker notices at the next heartbeat."""
     if _controlled(actor, job).state not in UNFINISHED:
         raise Conflict("The job has already ended.")
-    for some in (Job.objects.filter(pk=job.pk), job.parts.filter(state__in=UNFINISHED)):
-        some.update(state=JobState.CANCELLED, step="", finished_at=timezone.now())
+    cancel_with_parts(job)
     record(actor, "job cancelled", job=job.pk)
+
+
+@transaction.atomic
+def cancel_with_parts(job: Job) -> None:
+    for some in (Job.objects.filter(pk=job.pk), job.parts):
+        some.filter(state__in=UNFINISHED).update(state=JobState.CANCELLED, step="", finished_at=timezone.now())
 
 
 @transaction.atomic

@@ -1,12 +1,12 @@
 """A study's progress, and how far its blind readers agree."""
 
-from django.core.cache import cache
-from django.utils import timezone
 from collections import Counter, defaultdict
 from itertools import combinations
 from typing import Any
 
+from django.core.cache import cache
 from django.db.models import Count, F, Max, Q, Sum
+from django.utils import timezone
 
 from ml.evaluation.agreement import cohens_kappa, dice, fleiss_kappa
 from webapp.annotations.models import STATEMENTS, Annotation, Assignment, Comparison, Decision, Duty
@@ -124,7 +124,7 @@ class Dashboard:
 
 def figures_for(user: User, study: Study) -> dict[str, Any]:
     """A large study's take long to count, so they are kept for a hundred times as long, for all but blind readers."""
-    key, is_shared = f"dashboard {study.pk}", not blinded_slides(user).exists()
+    key, is_shared = f"dashboard:{study.pk}", not blinded_slides(user).exists()
     if is_shared and (kept := cache.get(key)):
         return dict(kept)
     started, dashboard = timezone.now(), Dashboard(user, study)

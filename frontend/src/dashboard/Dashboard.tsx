@@ -157,7 +157,10 @@ export function Dashboard() {
     queryFn: () => answer(api.GET("/api/studies/{study_id}/dashboard", inStudy(study))),
   });
   return (
-    <StudyPage title="Dashboard" actions={dashboard.data?.counted_at && <Text size="sm">Counted {moment(dashboard.data.counted_at)}</Text>}>
+    <StudyPage
+      title="Dashboard"
+      actions={dashboard.data?.counted_at && <Text size="sm">Counted {moment(dashboard.data.counted_at)}</Text>}
+    >
       <Loaded query={dashboard}>{(figures) => <Figures {...figures} />}</Loaded>
     </StudyPage>
   );

@@ -163,12 +163,14 @@ export function HardNegatives() {
       </Button>
     </>
   );
+  const gallery = (
+    <Section title="Candidates" actions={actions}>
+      <Candidates key={shown} shown={shown} />
+    </Section>
+  );
   return (
     <StudyPage title="Hard negatives">
-      {study.role === "admin" && <Rounds accepted={counts?.judged.false_alarm ?? 0} />}
-      <Section title="Candidates" actions={actions}>
-        <Candidates key={shown} shown={shown} />
-      </Section>
+      {study.role === "admin" ? <Rounds accepted={counts?.judged.false_alarm ?? 0}>{gallery}</Rounds> : gallery}
     </StudyPage>
   );
 }

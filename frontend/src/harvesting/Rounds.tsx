@@ -1,5 +1,5 @@
 import { Anchor, Button, Group, NativeSelect, Stack, Text } from "@mantine/core";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { Link } from "react-router";
 import { api } from "../api/client";
 import { CurrentJobs } from "../jobs/CurrentJobs";
@@ -8,8 +8,8 @@ import { about, useAction, useModels, useStory } from "../models/models";
 import { count } from "../shared/format";
 import { Section } from "../shared/Section";
 
-/** An admin's part: harvesting, fine-tuning, and what the last round brought. */
-export function Rounds({ accepted }: { accepted: number }) {
+/** An admin's part: harvesting and fine-tuning above the gallery, and what the last round brought below it. */
+export function Rounds({ accepted, children }: { accepted: number; children: ReactNode }) {
   const [story, action] = [useStory(), useAction()];
   const [chosen, choose] = useState("");
   const all = useModels().data;
@@ -18,44 +18,54 @@ export function Rounds({ accepted }: { accepted: number }) {
   if (!model)
     return (
       models && (
-        <Anchor component={Link} to="../models">
-          Train a model first
-        </Anchor>
+        <>
+          <Anchor component={Link} to="../models">
+            Train a model first
+          </Anchor>
+          {children}
+        </>
       )
     );
   const parent = model.origin === "fine_tuned" && all?.find(({ id }) => id === model.parent);
   return (
-    <Section title="A round: harvest, judge, fine-tune">
-      <Stack gap="xs">
-        <Group gap="xs">
-          <NativeSelect
-            aria-label="Model"
-            value={model.id}
-            onChange={({ target }) => choose(target.value)}
-            data={models?.map((each) => ({ value: `${each.id}`, label: `Model ${each.id}: ${story(each)}` }))}
-          />
-          <Button
-            variant="light"
-            onClick={() => action.mutate(() => api.POST("/api/models/{model_id}/harvests", about(model)))}
-          >
-            Harvest its false alarms
-          </Button>
-          <Button
-            disabled={!accepted}
-            onClick={() => {
-              choose("");
-              action.mutate(() => api.POST("/api/models/{model_id}/fine-tunings", { ...about(model), body: {} }));
-            }}
-          >
-            Fine-tune it on {count(accepted, "false alarm")}
-          </Button>
-        </Group>
-        <Text size="xs" c="gray.7">
-          Only training patients' slides that are approved as fully marked or as lesion-free are harvested.
-        </Text>
-        <CurrentJobs kinds={["harvest", "fine_tune", "evaluate"]} />
-        {parent && model.overall && <SideBySide rows={[parent, model].map((each) => rowOfModel(each, story(each)))} />}
-      </Stack>
-    </Section>
+    <>
+      <Section title="A round: harvest, judge, fine-tune">
+        <Stack gap="xs">
+          <Group gap="xs">
+            <NativeSelect
+              aria-label="Model"
+              value={model.id}
+              onChange={({ target }) => choose(target.value)}
+              data={models?.map((each) => ({ value: `${each.id}`, label: `Model ${each.id}: ${story(each)}` }))}
+            />
+            <Button
+              variant="light"
+              onClick={() => action.mutate(() => api.POST("/api/models/{model_id}/harvests", about(model)))}
+            >
+              Harvest its false alarms
+            </Button>
+            <Button
+              disabled={!accepted}
+              onClick={() => {
+                choose("");
+                action.mutate(() => api.POST("/api/models/{model_id}/fine-tunings", { ...about(model), body: {} }));
+              }}
+            >
+              Fine-tune it on {count(accepted, "false alarm")}
+            </Button>
+          </Group>
+          <Text size="xs" c="gray.7">
+            Only training patients' slides that are approved as fully marked or as lesion-free are harvested.
+          </Text>
+          <CurrentJobs kinds={["harvest", "fine_tune", "evaluate"]} />
+        </Stack>
+      </Section>
+      {children}
+      {parent && model.overall && (
+        <Section title="Before and after, on test patients">
+          <SideBySide rows={[parent, model].map((each) => rowOfModel(each, story(each)))} />
+        </Section>
+      )}
+    </>
   );
 }

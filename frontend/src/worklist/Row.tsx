@@ -42,7 +42,7 @@ export function Row({ row: { slide, result, findings, verdicts, case_calls }, is
           bg="#f3f3f3"
           loading="lazy"
         />
-        <Stack gap={4} flex={1} miw={0} align="flex-start">
+        <Stack gap={4} flex={findings.length ? "0 1 480px" : 1} miw={0} align="flex-start">
           <Group gap={6}>
             <Anchor component={Link} to={viewer} state={{ from: `worklist${location.search}` }} fw={600}>
               {slide.name}

@@ -18,5 +18,5 @@ class CpuEngine:
         self._request = compiled.create_infer_request()
 
     def __call__(self, pixels: Pixels) -> NDArray[np.float32]:
-        features: NDArray[np.float32] = self._request.infer(pixels[None])[0][0]
+        features: NDArray[np.float32] = self._request.infer(pixels[None], share_inputs=True)[0][0]
         return features

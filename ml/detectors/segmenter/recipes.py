@@ -29,7 +29,7 @@ class Step:
 
     @property
     def layout(self) -> Layout:
-        return Layout(round(PATCH_UM / self.mpp), self.margin)
+        return Layout(round(PATCH_UM / self.mpp), self.margin, largest=3072**2)
 
 
 @dataclass(frozen=True)
