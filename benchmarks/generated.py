@@ -42,7 +42,7 @@ def write_repeated(path: Path, across: int, down: int, mpp: float, is_jpeg_2000:
             side = round(MOTIF_PX * 0.5 / mpp / downsample)
             level, count = cv2.resize(motif, (side, side), interpolation=cv2.INTER_AREA), side // TILE
             tiles = [
-                [coded(tile.copy()) for tile in band.reshape(TILE, count, TILE, 3).swapaxes(0, 1)]
+                [coded(tile.astype(np.uint8)) for tile in band.reshape(TILE, count, TILE, 3).swapaxes(0, 1)]
                 for band in level.reshape(count, TILE, side, 3)
             ]
             tiff.write(

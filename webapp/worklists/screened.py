@@ -32,7 +32,9 @@ def with_results_in_sight(
     user: User, study: Study, search: str, center: int | None, case: int | None
 ) -> QuerySet[StudySlide]:
     """A slide's place in these lists gives its result away, so they hide the slides whose results are hidden."""
-    entries = matching(user, study, search, center, case, "all", "name").exclude(slide__in=blinded_slides(user))
+    entries = matching(user, study, search, center, case, "all", "name")
+    if (blinded := blinded_slides(user)).exists():  # asked first, as the index alone cannot exclude them
+        entries = entries.exclude(slide__in=blinded)
     return entries if role_in(user, study) == Role.ADMIN else entries.filter(is_test=False)
 
 
