@@ -1,6 +1,7 @@
 """The slides that wait for one person."""
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models.lookups import IsNull
 
 from webapp.annotations.models import OPEN_SPOT, Annotation, Assignment, Duty, Thread, vote_key
 from webapp.annotations.states import UNSETTLED
@@ -20,7 +21,7 @@ def waits_for(user: User, study: Study) -> Q:
     reviewers = Assignment.objects.filter(study_slide=OuterRef("pk"), duty=Duty.REVIEW)
     unsettled = Annotation.objects.filter(study_slide=OuterRef("pk"), reader=None, state__in=UNSETTLED)
     undecided = unsettled.exclude(votes__has_key=vote_key(user)).exclude(author=user, is_correction=False)
-    has_work = Exists(undecided) | Exists(Thread.objects.filter(OPEN_SPOT, study_slide=OuterRef("pk")))
+    has_work = _any(undecided) | Exists(Thread.objects.filter(OPEN_SPOT, study_slide=OuterRef("pk")))
     is_theirs = Exists(reviewers.filter(user=user)) | ~Exists(reviewers)
     ties = unsettled.filter(is_tied=True).exclude(author=user)
     if study.tie_breaker_id != user.pk:
@@ -29,5 +30,10 @@ def waits_for(user: User, study: Study) -> Q:
             if role == Role.ADMIN
             else ties.none()
         )
-    to_review = Q(stage=Stage.TO_REVIEW) & ((is_theirs & has_work) | Exists(ties))
+    to_review = Q(stage=Stage.TO_REVIEW) & ((is_theirs & has_work) | _any(ties))
     return to_mark | to_review | (Q(stage=Stage.TO_ADJUDICATE) & is_theirs)
+
+
+def _any(annotations: QuerySet[Annotation]) -> Q:
+    """Asked slide by slide. Given EXISTS, PostgreSQL reads every annotation of the server first."""
+    return Q(IsNull(Subquery(annotations.values("study_slide")[:1]), False))

@@ -78,9 +78,8 @@ def describe(user: User, page: Sequence[int]) -> list[SlideRow]:
     entries = StudySlide.on_any_shelf.select_related("slide__case__center").prefetch_related(
         "slide__pyramid_job", Prefetch("assignments", Assignment.objects.select_related("user"))
     )
-    seen = Annotation.objects.filter(study_slide__in=page, reader=None).exclude(
-        study_slide__slide__in=blinded_slides(user)
-    )
+    in_sight = StudySlide.on_any_shelf.filter(pk__in=page).exclude(slide__in=blinded_slides(user))
+    seen = Annotation.objects.filter(study_slide__in=in_sight, reader=None)
     counted = seen.exclude(key__in=STATEMENTS).values_list("study_slide", "state").annotate(Count("id"))
     counts = Counter({(study_slide, state): count for study_slide, state, count in counted})
     stated = seen.filter(key__in=[COMPLETE, LESION_FREE], state=State.APPROVED)
