@@ -72,7 +72,7 @@ export function Gallery<Item>({ items, at, onMove, actions, forAll = [], empty, 
         ))}
       </SimpleGrid>
       {items.length === 0 && <Text size="sm">{empty}</Text>}
-      <Group gap="xs" onMouseDown={(event) => event.preventDefault()}>
+      <Group gap="xs" pos="sticky" bottom={0} py={4} bg="white" onMouseDown={(event) => event.preventDefault()}>
         {actions.map((action) => (
           <Button
             key={action.key}

@@ -34,7 +34,7 @@ export function Page({ title, navigation, actions, children }: Props) {
         </Group>
         <Menu position="bottom-end">
           <Menu.Target>
-            <Button variant="subtle" color="gray" c="dark">
+            <Button variant="subtle" color="gray" c="dark" flex="none" px="xs" maw={200}>
               {person.display_name} ▾
             </Button>
           </Menu.Target>
