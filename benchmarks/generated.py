@@ -4,6 +4,7 @@ from pathlib import Path
 
 import cv2
 import imagecodecs
+import numpy as np
 import tifffile
 
 from ml.slides.slide import Pixels
