@@ -59,7 +59,8 @@ export function DecisionButtons({
   const [isAsking, setAsking] = useState(false);
   const isOpen = (action: Decision) => items.every(({ actions }) => actions.includes(action));
   function decide(action: Decision) {
-    if (!isOpen(action) || deciding.isPending) return;
+    const isRepeated = deciding.isPending && deciding.variables[0][0]?.key === items[0]?.key;
+    if (!isOpen(action) || isRepeated) return;
     setTool("select");
     if (action === "request_changes") setAsking(true);
     else deciding.mutate([items, action], { onSuccess: onDecided });
