@@ -120,10 +120,11 @@ class Slide(ABC):
         """Pixels of a box in the scaled frame, with glass beyond the slide's edge."""
         index = self.level_for(downsample)
         shrink = downsample / self.levels[index].downsample
-        inside, region = box.within(self.bounds(downsample)), np.empty((box.height, box.width, 3), np.uint8)
-        if inside != box:
-            region.fill(GLASS)
-        for piece in inside.pieces(max(1, int(LARGEST_READ / shrink))):
+        inside, largest = box.within(self.bounds(downsample)), max(1, int(LARGEST_READ / shrink))
+        if index in self.stored and list(inside.pieces(largest)) == [box]:  # spares a tile two copies
+            return np.require(self._read_shrunk(index, box, shrink), requirements=("C", "W"))
+        region = np.full((box.height, box.width, 3), GLASS, np.uint8)
+        for piece in inside.pieces(largest):
             region[piece.slices_in(box)] = self._read_shrunk(index, piece, shrink)
         return region
 
