@@ -14,8 +14,7 @@ from tests.slides import picture, write_aperio, write_mrxs
 
 OPENSEADRAGON = Path(__file__).parents[2] / "frontend/node_modules/openseadragon/build/openseadragon/openseadragon.js"
 OPEN_DZI = """() => new Promise((resolve, reject) => {
-  document.body.innerHTML = '<div id="view"></div>';
-  Object.assign(document.body.firstChild.style, { width: "512px", height: "512px" });
+  document.body.innerHTML = '<div id="view" style="width: 512px; height: 512px"></div>';
   const viewer = OpenSeadragon({
     id: "view", tileSources: "/api/slides/2/image.dzi", showNavigationControl: false, drawer: "canvas",
   });
