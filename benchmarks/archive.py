@@ -70,11 +70,9 @@ def fill(study: Study, count: int, file: Path) -> None:
 def add_outlines(a_slide: int, author: User) -> None:
     """In SQL, since a million through the ORM take minutes. To the slides that have none."""
     ring = [[100 + 40 * x, 100 + 40 * y] for x, y in ((0, 0), (2, 0), (3, 1), (3, 3), (1, 4), (0, 2), (0, 0))]
-    geometry, of, its = (
-        orjson.dumps({"type": "Polygon", "coordinates": [ring]}).decode(),
-        Annotation._meta.db_table,
-        Version._meta.db_table,
-    )
+    geometry = orjson.dumps({"type": "Polygon", "coordinates": [ring]}).decode()
+    of = Annotation._meta.db_table
+    its = Version._meta.db_table
     last_entry, last = (
         Annotation.objects.order_by(f"-{name}").values_list(name, flat=True).first() or 0
         for name in ("study_slide", "id")

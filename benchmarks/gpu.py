@@ -78,10 +78,8 @@ def plain_patches_a_second(slide: LabelledSlide, batch_size: int, trains: bool) 
 
 def trained_patches_a_second(slide: LabelledSlide, steps: int) -> float:
     """The default recipe, with its augmentation and its checks on validation data."""
-    recipe, checks = (
-        replace(RECIPES["default"], passes=0, least_steps=steps),
-        choose_places([slide], 1, np.random.default_rng(0)),
-    )
+    recipe = replace(RECIPES["default"], passes=0, least_steps=steps)
+    checks = choose_places([slide], 1, np.random.default_rng(0))
     network, request = PatchNetwork(recipe.backbone, recipe.stride), TrainingRequest("default", 0, 60)
     curves = []
     seconds = seconds_for(

@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from ml.detectors.interface import ScoreMap
+from ml.detectors.score_map import ScoreMap
 from ml.outlines.geometry import Shape, as_shape
 from ml.slides.patch_grid import PatchGrid
 

@@ -10,8 +10,8 @@ import tifffile
 from ml.detectors.calls import Call
 from ml.detectors.card import CenterFit
 from ml.detectors.findings import Finding, Findings
-from ml.detectors.interface import Fate, ScoreMap
 from ml.detectors.registry import LoadedModel, find_detector
+from ml.detectors.score_map import Fate, ScoreMap
 from ml.outlines.classes import TissueClass
 from ml.outlines.formats import geojson
 from ml.progress import Progress

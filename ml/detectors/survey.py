@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ml.detectors.interface import Fate, Scorer
+from ml.detectors.interface import Scorer
+from ml.detectors.score_map import Fate
 from ml.errors import NotEnoughData
 from ml.progress import Progress, Unwatched
 from ml.slides.patch_grid import PatchGrid

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ml.detectors.findings import Findings
-from ml.detectors.interface import Fate, Ratio, ScoreMap
+from ml.detectors.score_map import Fate, Ratio, ScoreMap
 from ml.evaluation.froc import Hits, judge
 from ml.evaluation.truth import MASK_SIDE, LabelledSlide, PatchTruth
 from ml.outlines.classes import UNMARKED, TissueClass
@@ -16,6 +16,7 @@ from ml.slides.box import Box
 LEVELS = 256  # of scores, as a heatmap has them
 ERRORS_A_SLIDE = 3
 LEAST_LESION_OF_A_MISS = 0.02  # of a patch
+NO_LESION = [UNMARKED, TissueClass.OTHER_EPITHELIUM, TissueClass.NON_EPITHELIUM]
 PIECE_SIDE = 16  # patches
 
 
@@ -39,7 +40,7 @@ def tally(
     """Findings are judged only on a slide where every lesion is marked."""
     grid, is_read = slide.grid, not score_map.share_of_tissue(Fate.UNREAD)
     counts, patch_scores, patch_truth = _overlaid(slide, score_map)
-    by_level = np.array([counts[TissueClass.LESION].sum(0), counts[[UNMARKED, 2, 3]].sum((0, 1))])
+    by_level = np.array([counts[TissueClass.LESION].sum(0), counts[NO_LESION].sum((0, 1))])
     pixel_um2 = (grid.cell_px * grid.mpp / MASK_SIDE) ** 2
     if score_map.classes is None:
         patch_scores, patch_truth = score_map.scores, slide.patch_truth * (score_map.fates != Fate.UNREAD)

@@ -1,6 +1,5 @@
-"""Zip files of slides, and the room that storing anything takes."""
+"""Zip files of slides."""
 
-import errno
 import shutil
 import zipfile
 import zlib
@@ -8,32 +7,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
-from ml.errors import DiskFull, InvalidInput
+from ml.disk import reporting_a_full_disk, require_room
+from ml.errors import InvalidInput
 
 LARGEST_FILE_BYTES = 100 * 10**9  # uploaded, or all of a zip unpacked
 MOST_ENTRIES = 20_000
 LARGEST_RATIO, RATIO_FREE_BYTES = 100, 10**8  # slides are compressed already
-SPARE_BYTES = 2**29  # left free, so that the database can still be written
-DISK_FULL = "The server's disk is too full for this. Ask its operator to make room, and try again."
-
-
-def is_full(folder: Path, size: int = 0) -> bool:
-    return shutil.disk_usage(folder).free < size + SPARE_BYTES
-
-
-def require_room(folder: Path, size: int) -> None:
-    if is_full(folder, size):
-        raise DiskFull(DISK_FULL)
-
-
-@contextmanager
-def reporting_a_full_disk() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            raise DiskFull(DISK_FULL) from error
-        raise
 
 
 def safe_relative_path(name: str) -> PurePosixPath:

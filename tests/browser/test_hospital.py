@@ -61,10 +61,8 @@ def test_a_hospitals_sign_in_second_factor_sharing_and_trail(admin, new_page, pr
 
 
 def test_markup_stays_text(admin):
-    protocol, place = (
-        PROTOCOL_FILE.read_text().replace('"Inflammation"]', f'"Inflammation", "{MARKUP}"]'),
-        "/api/studies/1",
-    )
+    protocol = PROTOCOL_FILE.read_text().replace('"Inflammation"]', f'"Inflammation", "{MARKUP}"]')
+    place = "/api/studies/1"
     admin.request.put(f"{place}/protocol", data={"protocol_source": protocol}, headers=csrf(admin))
     outline = {"key": "a", "label": MARKUP, "geometry": square(0, 0, 99)}
     admin.request.post(f"{place}/slides/1/annotations", data={"changes": [outline]}, headers=csrf(admin))

@@ -113,10 +113,8 @@ def test_no_acknowledged_write_is_lost_and_every_job_ends_once(rig, postgres, re
     screening = api.post("models/1/screenings", json={}).json()
     with ThreadPoolExecutor() as pool:
         try:
-            saving, uploading = (
-                pool.submit(keep_saving, rig.new_api(), stop),
-                pool.submit(keep_uploading, rig.new_api(), place, stop),
-            )
+            saving = pool.submit(keep_saving, rig.new_api(), stop)
+            uploading = pool.submit(keep_uploading, rig.new_api(), place, stop)
             wait_for(lambda: api.get(f"jobs/{screening['id']}").json()["progress"] > 0.05, 60)
             assert [api.get(f"jobs/{job['id']}").json()["state"] for job in (training, screening)] == ["running"] * 2
             for name in ["web"] * ("web" in fault) + ["training", "screening,analysis"] * ("workers" in fault):

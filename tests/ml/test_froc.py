@@ -61,9 +61,7 @@ def test_class_accuracies():
 
 
 def test_counted_scores_are_as_repeated_ones():
-    columns, counts = (
-        (np.float32([0.9, 0.4, 0.6, 0.1]), np.array([1, 1, 0, 0], bool), np.array([0, 1, 1, 0])),
-        [3, 1, 2, 5],
-    )
+    columns = (np.float32([0.9, 0.4, 0.6, 0.1]), np.array([1, 1, 0, 0], bool), np.array([0, 1, 1, 0]))
+    counts = [3, 1, 2, 5]
     counted = Scored(*columns, np.array(counts)).summary(0.5)
     assert counted == Scored(*(np.repeat(column, counts) for column in columns)).summary(0.5)

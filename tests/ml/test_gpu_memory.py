@@ -35,10 +35,8 @@ def test_a_batch_that_does_not_fit_goes_in_pieces_and_teaches_the_same():
     def trained(most):
         torch.manual_seed(0)
         (network := torch.nn.Linear(1, 1)).register_forward_pre_hook(refusing_more_than(most))
-        batch, groups = (
-            Batch(np.arange(8, dtype=np.float32)[:, None], np.zeros(8, np.uint8)),
-            [{"params": list(network.parameters()), "lr": 0.01}],
-        )
+        batch = Batch(np.arange(8, dtype=np.float32)[:, None], np.zeros(8, np.uint8))
+        groups = [{"params": list(network.parameters()), "lr": 0.01}]
         lesson = Lesson(network, groups, lambda _: batch, lambda x, _: network(x).float().square().mean(), lambda: 1.0)
         return fit(lesson, Schedule(16, 1e6), torch.device("cpu"), Unwatched())[-1]["training_loss"]
 

@@ -17,7 +17,7 @@ from sklearn.ensemble import RandomForestClassifier
 
 from ml.detectors.calls import Call
 from ml.detectors.findings import Findings
-from ml.detectors.interface import Fate, ScoreMap, TrainingRequest
+from ml.detectors.interface import TrainingRequest
 from ml.detectors.model_file import pack, unpack_model
 from ml.detectors.networks.backbones import create_backbone, freeze_first_stage
 from ml.detectors.networks.blocks import plan_blocks, read_block
@@ -28,6 +28,7 @@ from ml.detectors.patch_classifier.forest import Forest
 from ml.detectors.patch_classifier.network import PatchNetwork
 from ml.detectors.patch_classifier.recipes import LAYOUT, RECIPES
 from ml.detectors.registry import find_detector, load_model
+from ml.detectors.score_map import Fate, ScoreMap
 from ml.detectors.scoring import measure
 from ml.detectors.screening import FILTER_FILE, FINDINGS_FILE, HEATMAP_FILE, screen_slide
 from ml.errors import InvalidInput

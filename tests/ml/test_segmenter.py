@@ -12,11 +12,12 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from ml.detectors.calls import Call
 from ml.detectors.findings import Findings
 from ml.detectors.harvesting import MARGIN_UM, harvest
-from ml.detectors.interface import Calibration, Fate, ScoreMap, TrainingRequest
+from ml.detectors.interface import Calibration, TrainingRequest
 from ml.detectors.model_file import pack, unpack_model
 from ml.detectors.networks.blocks import read_block
 from ml.detectors.networks.network import TorchEngine
 from ml.detectors.registry import LoadedModel, find_detector, load_model
+from ml.detectors.score_map import Fate, ScoreMap
 from ml.detectors.scoring import Performance, assess
 from ml.detectors.screening import EPITHELIUM_FILE, HEATMAP_FILE, screen_slide
 from ml.detectors.segmenter.network import CellNetwork

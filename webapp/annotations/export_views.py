@@ -23,10 +23,8 @@ class SlideExportView(FileView):
     @extend_schema(parameters=[ExportSerializer], responses={(200, "application/octet-stream"): bytes})
     def get(self, request: Request, study_id: int, slide_id: int) -> HttpResponse:
         """The outlines as QuPath GeoJSON, ASAP XML or a label mask."""
-        entry, export = (
-            find_study_slide(self.user, study_id, slide_id),
-            Export(self.user, **self.query(ExportSerializer)),
-        )
+        entry = find_study_slide(self.user, study_id, slide_id)
+        export = Export(self.user, **self.query(ExportSerializer))
         record(self.user, "outlines exported", study=study_id, slide=slide_id)
         headers = as_download(export.name_of(entry))
         return HttpResponse(export.of_slide(entry), content_type="application/octet-stream", headers=headers)

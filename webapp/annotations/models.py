@@ -5,6 +5,7 @@ from webapp.centers.models import User
 from webapp.slides.models import StudySlide
 
 COMPLETE, LESION_FREE, DIAGNOSIS = STATEMENTS = ("complete", "lesion_free", "diagnosis")
+VOUCHING = (COMPLETE, LESION_FREE)  # either says that unmarked tissue holds no lesion
 
 
 class Content(models.Model):

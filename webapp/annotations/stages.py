@@ -25,10 +25,8 @@ def is_unsettled(study_slide: StudySlide) -> bool:
 
 def sum_up(actor: User | None, study_slide: StudySlide) -> None:
     """Set the stage after any change. The caller holds the slide's lock."""
-    last, adjudicating = (
-        study_slide.rounds.last(),
-        Comparison.objects.filter(study_slide=study_slide, is_adjudicated=False),
-    )
+    last = study_slide.rounds.last()
+    adjudicating = Comparison.objects.filter(study_slide=study_slide, is_adjudicated=False)
     if study_slide.blinded.exists():
         stage = Stage.BLIND_READING
     elif adjudicating.exists():

@@ -33,10 +33,8 @@ class AnnotationsView(SlideView):
     @extend_schema(request=serializers.ChangesSerializer, responses=serializers.SavedSerializer)
     def post(self, request: Request, study_id: int, slide_id: int) -> Response:
         """Add, change, delete or restore annotations. Shapes are repaired, and cut at the slide's edge."""
-        sight, changes = (
-            self.sight,
-            [Change(**change) for change in self.body(serializers.ChangesSerializer)["changes"]],
-        )
+        sight = self.sight
+        changes = [Change(**change) for change in self.body(serializers.ChangesSerializer)["changes"]]
         outcomes = save_changes(self.user, sight.study_slide, changes)
         saved = sight.annotations.filter(key__in=[change.key for change in changes])
         return Response({"outcomes": outcomes, "annotations": rows_of(sight, saved)})

@@ -11,8 +11,8 @@ from rest_framework.exceptions import ValidationError
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
+from ml.disk import DISK_FULL, is_full
 from ml.errors import DiskFull, LaminaError, UnreadableRegion, UnreadableSlide
-from ml.slides.archives import DISK_FULL, is_full
 from webapp.centers.errors import Conflict, NotAllowed, TooLarge
 
 STATUSES = {NotAllowed: 403, Conflict: 409, UnreadableSlide: 409, UnreadableRegion: 409, TooLarge: 413, DiskFull: 507}

@@ -190,7 +190,7 @@ JOB_KINDS = {
     "train": ("training", "webapp.detectors.training.train"),
     "fine_tune": ("training", "webapp.harvesting.runs.fine_tune"),
     "cross_validate": ("training", "webapp.detectors.cross_validation.cross_validate"),
-    "adapt": ("analysis", "webapp.detectors.training.adapt_to_colours"),
+    "adapt": ("analysis", "webapp.detectors.adaptation.adapt_to_colours"),
     "survey": ("analysis", "webapp.detectors.surveys.run_survey"),
     "import_model": ("analysis", "webapp.detectors.transfer.run_import"),
     "evaluate": ("analysis", "webapp.detectors.evaluation.evaluate"),

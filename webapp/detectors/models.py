@@ -83,9 +83,7 @@ class Evaluation(models.Model):
     model = models.ForeignKey(TrainedModel, models.CASCADE, related_name="evaluations")
     center = models.ForeignKey(Center, models.PROTECT, null=True, related_name="+")
     job = models.ForeignKey(Job, models.PROTECT)
-    evidence = models.CharField(
-        max_length=64
-    )  # a digest of the slides and outlines, so that like is compared with like
+    evidence = models.CharField(max_length=64)  # a digest of the slides and outlines, to compare like with like
     performance = models.JSONField()
     errors = models.JSONField()
     created_at = models.DateTimeField(auto_now_add=True)

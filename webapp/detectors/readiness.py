@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db.models import Exists, OuterRef, Subquery, Sum
 
 from ml.outlines.classes import NEVER_NEGATIVE, TissueClass
-from webapp.annotations.models import COMPLETE, LESION_FREE, Annotation
+from webapp.annotations.models import VOUCHING, Annotation
 from webapp.annotations.states import GONE, State
 from webapp.detectors.data import why_unusable, with_approvals
 from webapp.studies.models import Study
@@ -42,7 +42,7 @@ def needs_of(study: Study, center_ids: Iterable[int]) -> list[Need]:
     lesions = outlines.filter(state=State.APPROVED, label__in=rules.names_in(TissueClass.LESION))
     entries = with_approvals(study, center_ids).annotate(
         lesion_px2=Subquery(lesions.values("study_slide").annotate(total=Sum("area_px2")).values("total")),
-        is_vouched_for=Exists(approved.filter(key__in=[COMPLETE, LESION_FREE])),
+        is_vouched_for=Exists(approved.filter(key__in=VOUCHING)),
         may_have_lesion=Exists(outlines.filter(label__in=rules.names_in(*NEVER_NEGATIVE)).exclude(state__in=GONE)),
     )
     usable, needs = [entry for entry in entries if not why_unusable(entry)], []

@@ -21,17 +21,13 @@ def latest_of(evaluations: Iterable[Evaluation]) -> list[Evaluation]:
 
 
 def rows_of(evaluation: Evaluation) -> Iterator[list[object]]:
-    model, slug, performance = (
-        evaluation.model,
-        evaluation.center.slug if evaluation.center else "all",
-        evaluation.performance,
-    )
+    model = evaluation.model
+    slug = evaluation.center.slug if evaluation.center else "all"
+    performance = evaluation.performance
     about = [model.pk, slug, model.fits.get(slug, NO_FIT) if evaluation.center else "", performance["patients"]]
     for unit in ("patches", "slides"):
-        measured, start = (
-            performance[unit],
-            [*about, "cells" if unit == "patches" and performance.get("classes") else unit],
-        )
+        measured = performance[unit]
+        start = [*about, "cells" if unit == "patches" and performance.get("classes") else unit]
         for key, name in RATES.items():
             if rate := measured[key]:
                 yield [*start, name, *(round(value, 4) for value in (rate["value"], *(rate["interval"] or ())))]

@@ -20,10 +20,8 @@ MOST_SLIDES, SAMPLES = 60, 6
 
 
 def run_survey(run: Run) -> dict[str, int]:
-    model, center = (
-        TrainedModel.objects.get(pk=run.job.parameters["model"]),
-        Center.objects.get(pk=run.job.parameters["center"]),
-    )
+    model = TrainedModel.objects.get(pk=run.job.parameters["model"])
+    center = Center.objects.get(pk=run.job.parameters["center"])
     card, name, scorer = model.facts, model.name_for(center), load_model(model.folder).scorer
     sample = unlabelled_sample(model.study, center.pk, MOST_SLIDES)
     grids = [replace(grid, colours=card.colours_for(name)) for grid in sample.values()]

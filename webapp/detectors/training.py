@@ -1,34 +1,26 @@
-"""The jobs that make a model: training, calibration, and adaptation to a center's colours."""
+"""The job that learns from outlines: training, calibration or fine-tuning."""
 
-from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import asdict, replace
-from typing import Any
 
 from django.db.models import Q
 
-from ml.detectors.adaptation import adapt
-from ml.detectors.card import ModelCard
 from ml.detectors.interface import Calibration
 from ml.detectors.registry import find_detector
 from ml.errors import NotEnoughData
 from ml.evaluation.truth import LabelledSlide
 from ml.outlines.geometry import as_shape, stored_shape
 from ml.progress import Stage
-from ml.training.colour import MOST_SLIDES
 from ml.training.splits import Split, split_by_patient
 from webapp.annotations.agreed import Agreed
-from webapp.centers.audit import record
 from webapp.centers.errors import Conflict
 from webapp.centers.models import Center
-from webapp.detectors import services
 from webapp.detectors.consent import confined_by
-from webapp.detectors.data import digest_of, learnt_by, request_of, training_candidates, unlabelled_sample, usable
+from webapp.detectors.data import digest_of, learnt_by, request_of, training_candidates, usable
 from webapp.detectors.hard_negatives import HardNegative, HardNegatives, learnt_last, still_sound
-from webapp.detectors.models import COLOURS, LABELS, Origin, TrainedModel, TrainingSlide, Use
+from webapp.detectors.models import Origin, TrainedModel, TrainingSlide, Use
 from webapp.detectors.readiness import missing_for_calls
-from webapp.jobs.running import Run, publish_folder
-from webapp.slides.models import Case
+from webapp.detectors.registering import register
+from webapp.jobs.running import Run
 
 
 def train(run: Run) -> dict[str, int]:
@@ -120,47 +112,3 @@ def _material(
             slide.set_hard_negatives([as_shape(stored_shape(each.geometry)) for each in sound])
             split.training.extend([slide] * (slide not in split.training))
     return split, slides, hard
-
-
-def adapt_to_colours(run: Run) -> dict[str, int]:
-    job = run.job
-    if model := TrainedModel.objects.filter(job=job).first():
-        return {"model": model.pk}
-    parent, center = (
-        TrainedModel.objects.get(pk=job.parameters["parent"]),
-        Center.objects.get(pk=job.parameters["center"]),
-    )
-    run.advance(0, "Measuring colours")
-    sample = unlabelled_sample(job.study, center.pk, MOST_SLIDES)
-    if not Case.objects.filter(center=center, is_test=True).exists():  # so that some can still be drawn for testing
-        cases = list(dict.fromkeys(entry.slide.case_id for entry in sample))[::2]
-        sample = {entry: grid for entry, grid in sample.items() if entry.slide.case_id in cases}
-    card = adapt(parent.folder, center.slug, list(sample.values()), run.scratch)
-    run.log(f"Measured the colours of {len(sample)} slides")
-    with run.saving():
-        model = register(
-            run, card, parent, [center.slug], origin=Origin.ADAPTED, recipe=parent.recipe, seed=parent.seed
-        )
-        TrainingSlide.objects.bulk_create(
-            TrainingSlide(model=model, slide=entry.slide, case=entry.slide.case, use=Use.COLOURS) for entry in sample
-        )
-        if job.created_by:
-            services.start_survey(job.created_by, model, center.slug)
-    return {"model": model.pk}
-
-
-def register(
-    run: Run, card: ModelCard, parent: TrainedModel | None, centers: Iterable[str], **fields: Any
-) -> TrainedModel:
-    """Make the job's scratch folder a model. The caller holds `run.saving()`."""
-    job, known = run.job, {*centers, *(parent.fits if parent else ())}
-    fields.setdefault("protocol", job.study.protocol)
-    fits = {slug: LABELS if fit.validation else COLOURS for slug, fit in card.centers.items() if slug in known}
-    model = TrainedModel.objects.create(study=job.study, job=job, parent=parent, fits=fits, card=asdict(card), **fields)
-    card.save(run.scratch)
-    publish_folder(run.scratch, model.folder)
-    record(job.created_by, f"model {model.origin}", study=job.study_id, model=model.pk)
-    if job.created_by and parent:  # a command has no worker behind it
-        with suppress(NotEnoughData):
-            services.start_comparison(job.created_by, model)
-    return model

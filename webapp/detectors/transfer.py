@@ -9,13 +9,13 @@ from django.conf import settings
 from django.db import transaction
 
 from ml.detectors.model_file import unpack_model
+from ml.disk import reporting_a_full_disk
 from ml.errors import InvalidInput
 from ml.outlines.classes import TissueClass
-from ml.slides.archives import reporting_a_full_disk
 from webapp.centers.models import User
 from webapp.detectors.models import Origin, TrainedModel
+from webapp.detectors.registering import register
 from webapp.detectors.serializers import CardSerializer
-from webapp.detectors.training import register
 from webapp.jobs.models import Job
 from webapp.jobs.running import Run, scratch_of
 from webapp.jobs.services import submit

@@ -1,7 +1,7 @@
 from django.db.models import QuerySet
 
 from ml.errors import InvalidInput, NotEnoughData
-from webapp.annotations.models import COMPLETE, LESION_FREE, Annotation
+from webapp.annotations.models import VOUCHING, Annotation
 from webapp.annotations.states import State
 from webapp.centers.models import User
 from webapp.detectors.data import learnt_by
@@ -17,7 +17,7 @@ from webapp.slides.models import StudySlide
 
 def vouched_for(model: TrainedModel) -> QuerySet[StudySlide]:
     """Whether the statement is suspended is for `agreed_on` to say."""
-    stated = Annotation.objects.filter(key__in=[COMPLETE, LESION_FREE], reader=None, state=State.APPROVED)
+    stated = Annotation.objects.filter(key__in=VOUCHING, reader=None, state=State.APPROVED)
     return harvestable(model).filter(pk__in=stated.values("study_slide"))
 
 

@@ -7,8 +7,9 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from ml.errors import InvalidInput
-from webapp.intake.manifest import Manifest, Row, only_row, split_conflicts
+from webapp.intake.manifest import Manifest
 from webapp.intake.name_pattern import NamePattern
+from webapp.intake.rows import Row, only_row, split_conflicts
 
 Name = PurePosixPath  # within what was dropped or chosen; a zip counts as a folder
 NO_FOLDER = re.compile(r"/+|\.\.|[A-Za-z]:")

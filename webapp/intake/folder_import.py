@@ -16,9 +16,10 @@ from webapp.centers.models import Center
 from webapp.centers.services import short_name
 from webapp.intake.archive_folders import confined
 from webapp.intake.details import Details, Name
-from webapp.intake.manifest import SUFFIXES, Manifest, Row
+from webapp.intake.manifest import SUFFIXES, Manifest
 from webapp.intake.models import Outcome
 from webapp.intake.registration import Intake, Recognised, Report, recognise
+from webapp.intake.rows import Row
 from webapp.slides.models import Slide
 
 COMPANIONS = (*SUFFIXES, *reading.SUFFIXES, ".toml")

@@ -16,9 +16,10 @@ from webapp.intake import uploads
 from webapp.intake.archive_folders import confined, folders_of
 from webapp.intake.details import Details, Name
 from webapp.intake.folder_import import COMPANIONS, FolderImport, with_zipped
-from webapp.intake.manifest import SUFFIXES, Manifest, Row, read_manifest
+from webapp.intake.manifest import SUFFIXES, Manifest, read_manifest
 from webapp.intake.models import Import, Outcome, Upload
 from webapp.intake.registration import Intake, Report
+from webapp.intake.rows import Row
 from webapp.jobs.running import Run
 from webapp.jobs.services import submit
 from webapp.slides.pyramids import ask_for_pyramid

@@ -10,9 +10,9 @@ from ml.progress import Progress
 from ml.slides.discovery import the_slide_in
 from webapp.centers.models import Center
 from webapp.centers.services import create_center, short_name
-from webapp.intake.manifest import Row, only_row, split_conflicts
 from webapp.intake.models import Outcome
 from webapp.intake.registration import Intake, Report, recognise
+from webapp.intake.rows import Row, only_row, split_conflicts
 
 
 def import_rows(intake: Intake, rows: list[Row], folder: Path, center: str | None, progress: Progress) -> None:

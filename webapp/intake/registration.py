@@ -8,14 +8,14 @@ from pathlib import Path
 
 from django.db import transaction
 
+from ml.disk import reporting_a_full_disk
 from ml.errors import InvalidInput
-from ml.slides.archives import reporting_a_full_disk
 from ml.slides.examination import Examined, examine, have_same_bytes
 from webapp.centers.audit import record
 from webapp.centers.models import Center, User
-from webapp.intake.manifest import Row
 from webapp.intake.models import Outcome
 from webapp.intake.outline_import import import_outlines
+from webapp.intake.rows import Row
 from webapp.slides.cases import put_in_case, reserve_for_testing
 from webapp.slides.files import attach, file_problem, require_same_scan
 from webapp.slides.listing import add_to_study, save_slide

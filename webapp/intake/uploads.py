@@ -9,8 +9,9 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from ml.disk import reporting_a_full_disk, require_room
 from ml.errors import InvalidInput
-from ml.slides.archives import LARGEST_FILE_BYTES, MOST_ENTRIES, reporting_a_full_disk, require_room, safe_relative_path
+from ml.slides.archives import LARGEST_FILE_BYTES, MOST_ENTRIES, safe_relative_path
 from webapp.centers.errors import Conflict, NotAllowed, TooLarge
 from webapp.centers.models import User
 from webapp.intake.models import Upload

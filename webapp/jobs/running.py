@@ -15,9 +15,9 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
+from ml.disk import DISK_FULL, is_full, require_room
 from ml.errors import LaminaError
 from ml.progress import Curve, Progress, Unwatched
-from ml.slides.archives import DISK_FULL, is_full, require_room
 from webapp.jobs.models import Job, JobState, LogLine
 from webapp.jobs.parts import report_failure, sum_up
 from webapp.jobs.presence import own_name

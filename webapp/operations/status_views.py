@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from webapp.centers.api import FileView, View
 from webapp.centers.services import require_site_admin
 from webapp.operations import status
+from webapp.operations.metrics import metrics
 
 
 @login_not_required
@@ -64,4 +65,4 @@ class MetricsView(FileView):
     def get(self, request: Request) -> HttpResponse:
         """For Prometheus, with a site admin's token."""
         require_site_admin(self.user)
-        return HttpResponse(status.metrics(), content_type=CONTENT_TYPE_PLAIN_0_0_4)
+        return HttpResponse(metrics(), content_type=CONTENT_TYPE_PLAIN_0_0_4)

@@ -67,10 +67,8 @@ def load(table: Any, path: Path) -> None:
             for at, name in enumerate(columns)
             if isinstance(field := by_column[name], models.DateTimeField | models.UUIDField)
         ]
-        start, blanks = (
-            f"INSERT INTO {quoted(table._meta.db_table)} ({', '.join(map(quoted, columns))}) VALUES ",
-            f"({', '.join(['%s'] * len(columns))})",
-        )
+        start = f"INSERT INTO {quoted(table._meta.db_table)} ({', '.join(map(quoted, columns))}) VALUES "
+        blanks = f"({', '.join(['%s'] * len(columns))})"
         while rows := list(map(orjson.loads, islice(file, ROWS_AT_ONCE))):
             for row in rows:
                 for at, field in typed:

@@ -42,10 +42,8 @@ class EventSerializer(serializers.Serializer[Any]):
 class TrailView(View):
     def events(self) -> QuerySet[AuditEvent]:
         centers, asked = managed_centers(self.user), self.query(TrailQuerySerializer)
-        center_id, before = (
-            asked.pop("center") or (None if self.user.is_superuser else self.user.center_id),
-            asked.pop("before"),
-        )
+        center_id = asked.pop("center") or (None if self.user.is_superuser else self.user.center_id)
+        before = asked.pop("before")
         found = trail.events(self.user, get_object_or_404(centers, pk=center_id) if center_id else None, **asked)
         return found.filter(pk__lt=before) if before else found
 

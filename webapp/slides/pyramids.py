@@ -1,6 +1,6 @@
 """The job that builds a slide's missing pyramid."""
 
-from ml.slides.archives import reporting_a_full_disk
+from ml.disk import reporting_a_full_disk
 from ml.slides.deepzoom import thumbnail_jpeg
 from ml.slides.examination import THUMBNAIL_SIDE
 from ml.slides.opening import WithPyramid, close_slides, open_slide

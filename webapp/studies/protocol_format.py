@@ -17,12 +17,12 @@ MOST_LABELS = 200  # a mask has 8 bits
 DETECTORS = ("patch-classifier", "two-step-segmenter")
 DEFAULT_STAINS = ("H&E", "HES")
 KEYS = ("name", "detector", "stains", "classes", "labels")
-# Chosen to stand out from pink and purple tissue: warm for lesions, cool for the rest.
+# They stand out from pink and purple tissue, and colour-blind readers can tell every class from every other.
 COLOURS = {
-    TissueClass.LESION: ("#ffb000", "#fe6100", "#ffe119"),
-    TissueClass.OTHER_EPITHELIUM: ("#00c2ff", "#0050ef", "#7fdbff"),
-    TissueClass.NON_EPITHELIUM: ("#009e73", "#7cb518", "#005f60", "#6b705c", "#3ddc97"),
-    TissueClass.EXCLUDED: ("#222222", "#808080"),
+    TissueClass.LESION: ("#ff9900", "#ffe500", "#cc3d00", "#ff7033"),
+    TissueClass.OTHER_EPITHELIUM: ("#33bbff", "#0015ff", "#000fb2", "#3366ff"),
+    TissueClass.NON_EPITHELIUM: ("#29665c", "#5c9966", "#abe68a", "#4c663d"),
+    TissueClass.EXCLUDED: ("#000000", "#212121"),
 }
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models import Count, Exists, OuterRef, Prefetch, Q, QuerySet, Value
 
 from ml.detectors.calls import Call
-from webapp.annotations.models import COMPLETE, LESION_FREE, STATEMENTS, Annotation, Assignment
+from webapp.annotations.models import STATEMENTS, VOUCHING, Annotation, Assignment
 from webapp.annotations.states import UNSETTLED, State
 from webapp.centers.models import User
 from webapp.screening.access import results_of
@@ -82,7 +82,7 @@ def describe(user: User, page: Sequence[int]) -> list[SlideRow]:
     seen = Annotation.objects.filter(study_slide__in=in_sight, reader=None)
     counted = seen.exclude(key__in=STATEMENTS).values_list("study_slide", "state").annotate(Count("id"))
     counts = Counter({(study_slide, state): count for study_slide, state, count in counted})
-    stated = seen.filter(key__in=[COMPLETE, LESION_FREE], state=State.APPROVED)
+    stated = seen.filter(key__in=VOUCHING, state=State.APPROVED)
     exhaustive = set(stated.values_list("study_slide", flat=True))
     results = results_of(user).filter(study_slide__in=page, is_shown=True).select_related("study_slide__center")
     by_slide = {result.study_slide_id: result for result in results.prefetch_related("model")}

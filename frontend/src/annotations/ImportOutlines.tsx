@@ -1,13 +1,10 @@
 import {
-  Alert,
-  Box,
   Button,
   Checkbox,
   FileButton,
   Group,
   Modal,
   NativeSelect,
-  Pagination,
   Stack,
   Table,
   Text,
@@ -16,92 +13,20 @@ import {
 import { useDisclosure } from "@mantine/hooks";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { answer, api, type Schema } from "../api/client";
+import { answer, api, withFile } from "../api/client";
 import { refresh } from "../api/queryClient";
-import { Crop } from "../shared/Crop";
 import { count } from "../shared/format";
-import type { Box as Bounds, Geometry } from "../shared/geometry";
+import { Pages } from "../shared/Pages";
 import { inStudy, useStudy } from "../studies/studies";
+import { FileCard, type Chosen } from "./FileCard";
 
 const LEAVE_OUT = " leave out"; // no label starts with a space
 const LARGEST_BYTES = 100 * 2 ** 20;
 const A_PAGE = 3;
 
-interface Chosen {
-  file: File;
-  preview?: Schema<"OutlinePreview">;
-  error?: string;
-  added?: Schema<"OutlinesAdded">;
-}
-
 function asForm(file: File, fields: Record<string, string | number | undefined>) {
   if (file.size > LARGEST_BYTES) throw new Error("An outline file may be at most 100 MB.");
-  const form = new FormData();
-  form.set("file", file);
-  for (const [name, value] of Object.entries(fields)) if (value !== undefined) form.set(name, `${value}`);
-  return { body: { file: file.name }, bodySerializer: () => form };
-}
-
-function FileCard({ file, preview, error, added, colourOf }: Chosen & { colourOf: (name: string) => string }) {
-  const shapes = preview?.shapes.map(({ name, geometry }) => ({
-    geometry: geometry as Geometry,
-    colour: colourOf(name),
-  }));
-  return (
-    <Group align="flex-start" wrap="nowrap">
-      {preview && shapes && (
-        <Box w={260} flex="none">
-          <Crop
-            slideId={preview.slide.id}
-            box={preview.slide.scanned_px as Bounds}
-            shapes={shapes}
-            label={`Preview of ${file.name}`}
-          />
-        </Box>
-      )}
-      <Stack gap={4} flex={1}>
-        <Text size="sm" fw={600}>
-          {file.name} {preview && `→ ${preview.slide.name}`}
-        </Text>
-        {preview && (
-          <Text size="sm">
-            {count(
-              preview.labels.reduce((sum, { count }) => sum + count, 0),
-              "outline",
-            )}{" "}
-            in {preview.format} format.
-            {preview.repaired > 0 && ` ${preview.repaired} crossed themselves, and are repaired.`}
-          </Text>
-        )}
-        {preview && preview.unusable > 0 && (
-          <Alert
-            color="orange"
-            p="xs"
-            title={`${count(preview.unusable, "shape")} cannot be taken`}
-            mah={170}
-            style={{ overflowY: "auto" }}
-          >
-            {preview.problems.map((problem, at) => (
-              <Text key={at} size="xs">
-                {problem}
-              </Text>
-            ))}
-          </Alert>
-        )}
-        {error && (
-          <Alert color="red" p="xs">
-            {error}
-          </Alert>
-        )}
-        {added && (
-          <Alert
-            color="teal"
-            p="xs"
-          >{`${added.added} added, ${added.already_there} already there, ${added.left_out} left out.`}</Alert>
-        )}
-      </Stack>
-    </Group>
-  );
+  return withFile(file, fields);
 }
 
 function Steps({ slideId, onDone }: { slideId?: number; onDone: () => void }) {
@@ -199,7 +124,7 @@ function Steps({ slideId, onDone }: { slideId?: number; onDone: () => void }) {
             colourOf={(name) => labels.find((label) => label.name === found.get(name)?.target)?.colour ?? "#111"}
           />
         ))}
-      <Pagination size="sm" total={Math.ceil(files.length / A_PAGE)} value={page} onChange={setPage} hideWithOnePage />
+      <Pages size="sm" items={files.length} aPage={A_PAGE} value={page} onChange={setPage} />
       {ready.length > 0 && found.size > 0 && (
         <Table
           verticalSpacing={3}

@@ -38,3 +38,11 @@ api.use({
 export async function answer<Body>(call: Promise<{ data?: Body }>): Promise<Body> {
   return (await call).data as Body;
 }
+
+/** The options of a call that sends a file in a form. */
+export function withFile(file: File, fields: Record<string, string | number | undefined> = {}) {
+  const form = new FormData();
+  form.set("file", file);
+  for (const [name, value] of Object.entries(fields)) if (value !== undefined) form.set(name, `${value}`);
+  return { body: { file: file.name }, bodySerializer: () => form };
+}

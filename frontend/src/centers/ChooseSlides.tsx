@@ -1,10 +1,11 @@
-import { Button, Checkbox, Group, Modal, Pagination, Table, Text, TextInput } from "@mantine/core";
+import { Button, Checkbox, Group, Modal, Table, Text, TextInput } from "@mantine/core";
 import { useDebouncedValue, useDisclosure } from "@mantine/hooks";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { answer, api } from "../api/client";
 import { count } from "../shared/format";
 import { Loaded } from "../shared/Loaded";
+import { Pages } from "../shared/Pages";
 
 const PAGE_SIZE = 12;
 
@@ -80,14 +81,7 @@ export function ChooseSlides({ path, name, share }: Props) {
                     {isShared ? "Share" : "Withdraw"} this page
                   </Button>
                 ))}
-                <Pagination
-                  size="sm"
-                  ml="auto"
-                  total={Math.ceil(total / PAGE_SIZE)}
-                  value={page}
-                  onChange={setPage}
-                  hideWithOnePage
-                />
+                <Pages size="sm" ml="auto" items={total} aPage={PAGE_SIZE} value={page} onChange={setPage} />
               </Group>
             </>
           )}

@@ -43,7 +43,17 @@ function Centers({ centers }: Schema<"Dashboard">) {
         )}
       </Progress.Root>
     );
-    return [name, bar, `${stages.agreed ?? 0} of ${total} agreed`];
+    const counted = Object.entries(STAGES).flatMap(([stage, { label }]) =>
+      stages[stage] ? `${stages[stage]} ${label.toLowerCase()}` : [],
+    );
+    return [
+      name,
+      <>
+        {bar}
+        <Text size="xs">{counted.join(", ")}</Text>
+      </>,
+      `${stages.agreed ?? 0} of ${total} agreed`,
+    ];
   });
   return (
     <Section title="Slides by center">

@@ -17,7 +17,7 @@ import { useState } from "react";
 import { useSearchParams } from "react-router";
 import { answer, api, type Schema } from "../api/client";
 import { refresh } from "../api/queryClient";
-import { useCenters } from "../people/centers";
+import { centerOptions, useCenters } from "../people/centers";
 import { usePerson } from "../session/session";
 import { inStudy, useStudy } from "../studies/studies";
 import { allSent, forget } from "./transfers";
@@ -106,10 +106,7 @@ export function DetailsForm({ folder, isReady }: { folder: string; isReady: bool
         {person.is_site_admin && !folder && (
           <NativeSelect
             label="Center that owns the slides"
-            data={[
-              { value: "", label: "Choose a center" },
-              ...centers.map(({ id, name }) => ({ value: `${id}`, label: name })),
-            ]}
+            data={centerOptions(centers, "Choose a center")}
             value={center}
             onChange={(event) => setCenter(event.target.value)}
           />

@@ -1,4 +1,4 @@
-import { Anchor, Badge, Chip, Group, Pagination, Table } from "@mantine/core";
+import { Anchor, Badge, Chip, Group, Table } from "@mantine/core";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { Link } from "react-router";
@@ -6,6 +6,7 @@ import { answer, api, type Schema } from "../api/client";
 import { queryClient, refresh } from "../api/queryClient";
 import { JobCard } from "../jobs/JobCard";
 import { isUnfinished } from "../jobs/jobs";
+import { Pages } from "../shared/Pages";
 import { inStudy, useStudy } from "../studies/studies";
 
 type Outcome = Schema<"FileOutcome">;
@@ -81,12 +82,12 @@ function Report({ batch: { id, job }, isLatest }: { batch: Schema<"Import">; isL
               ]),
             }}
           />
-          <Pagination
+          <Pages
             size="sm"
-            total={Math.ceil(files.count / PAGE_SIZE)}
+            items={files.count}
+            aPage={PAGE_SIZE}
             value={page}
             onChange={(page) => setShown({ outcome, page, isOpen: true })}
-            hideWithOnePage
           />
         </>
       )}

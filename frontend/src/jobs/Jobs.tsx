@@ -1,8 +1,8 @@
-import { Pagination } from "@mantine/core";
 import { useState } from "react";
 
 import { Empty } from "../shared/Empty";
 import { Loaded } from "../shared/Loaded";
+import { Pages } from "../shared/Pages";
 import { StudyPage } from "../studies/InStudy";
 import { useStudy } from "../studies/studies";
 import { JobCard } from "./JobCard";
@@ -19,7 +19,7 @@ export function Jobs() {
             {results.map((job) => (
               <JobCard key={job.id} job={job} />
             ))}
-            <Pagination total={Math.ceil(count / JOBS_A_PAGE)} value={page} onChange={setPage} hideWithOnePage />
+            <Pages items={count} aPage={JOBS_A_PAGE} value={page} onChange={setPage} />
           </>
         )}
       </Loaded>

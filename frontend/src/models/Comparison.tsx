@@ -1,12 +1,7 @@
 import { Anchor, Badge, Group, Table, Text } from "@mantine/core";
 import { Link } from "react-router";
-import type { Schema } from "../api/client";
 import { useStudy } from "../studies/studies";
-import { isExploratory, testOf, usePromotions, useStory, type Center, type Model } from "./models";
-
-export const figure = (rate: Schema<"Rate"> | null) => rate?.value.toFixed(2) ?? "–";
-export const interval = (rate: Schema<"Rate"> | null) =>
-  rate?.interval ? `(${rate.interval.map((end) => end.toFixed(2)).join("–")})` : "";
+import { figure, interval, isExploratory, testOf, usePromotions, useStory, type Center, type Model } from "./models";
 
 function Cell({ model, center, isActive }: { model: Model; center: Center; isActive: boolean }) {
   const { patches, slides, classes } = testOf(model, center)?.performance ?? {};
@@ -28,7 +23,7 @@ function Cell({ model, center, isActive }: { model: Model; center: Center; isAct
         <>
           <Text size="xs">
             {classes
-              ? `Accuracy: ${["lesion", "other epithelium", "the rest"].map((name, at) => `${name} ${classes.accuracies[at]?.toFixed(2) ?? "–"}`).join(", ")}`
+              ? `Accuracy: ${["lesion", "other epithelium", "non-epithelium"].map((name, at) => `${name} ${classes.accuracies[at]?.toFixed(2) ?? "–"}`).join(", ")}`
               : `Patches: accuracy ${figure(patches.accuracy)}, precision ${figure(patches.precision)}, recall ${figure(patches.recall)}`}
           </Text>
           <Text size="xs">

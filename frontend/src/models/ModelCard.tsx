@@ -1,14 +1,14 @@
-import { Alert, Anchor, Button, Group, Modal, Pagination, Stack, Table, Text } from "@mantine/core";
+import { Alert, Anchor, Button, Group, Modal, Stack, Table, Text } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { Link } from "react-router";
 import { answer, api } from "../api/client";
 import { count, moment } from "../shared/format";
+import { Pages } from "../shared/Pages";
 import { LossPlot, Plot } from "../shared/Plot";
 import { useStudy } from "../studies/studies";
-import { figure } from "./Comparison";
-import { about, isExploratory, isSegmenter, settingsOf, useStory, type Model } from "./models";
+import { about, figure, isExploratory, isSegmenter, settingsOf, useStory, type Model } from "./models";
 
 const PAGE_SIZE = 15;
 
@@ -42,13 +42,7 @@ function Data({ model }: { model: Model }) {
             ]),
           }}
         />
-        <Pagination
-          size="sm"
-          total={Math.ceil(slides.count / PAGE_SIZE)}
-          value={page}
-          onChange={setPage}
-          hideWithOnePage
-        />
+        <Pages size="sm" items={slides.count} aPage={PAGE_SIZE} value={page} onChange={setPage} />
       </Modal>
     </>
   );
@@ -103,7 +97,7 @@ export function ModelCard({ model, models }: { model: Model; models: Model[] }) 
       </div>
     )),
     Data: <Data model={model} />,
-    Recipe: `${settingsOf(model)}, seed ${model.seed}, in ${card.cpu_precision} on a CPU. Slides are called on ${card.calls_by_ratio ? "the paper's ratio" : "their strongest finding"}.`,
+    Recipe: `${settingsOf(model)}, seed ${model.seed}, in ${card.cpu_precision} on a CPU. Slides are called on ${card.calls_by_ratio ? "their risk score" : "their strongest finding"}.`,
     "Hard negatives": card.hard_negatives
       ? `${card.hard_negatives}, of which ${card.unseen_hard_negatives} trained unseen by an expert`
       : "None",

@@ -7,35 +7,11 @@ import { Loaded } from "../shared/Loaded";
 import { Section } from "../shared/Section";
 import { StudyPage } from "../studies/InStudy";
 import { useStudy } from "../studies/studies";
+import { Discard, TestEverywhere } from "./ModelButtons";
 import { ModelCard } from "./ModelCard";
 import { about, testOf, useAction, useModels, usePromotions, type Model } from "./models";
 import { Promote } from "./Promote";
 import { Report } from "./Report";
-
-export function Discard({ model }: { model: Model }) {
-  const action = useAction();
-  const body = { is_discarded: !model.is_discarded };
-  return (
-    <Button
-      variant="default"
-      onClick={() => action.mutate(() => api.PUT("/api/models/{model_id}/discarded", { ...about(model), body }))}
-    >
-      {model.is_discarded ? "Bring it back" : "Discard"}
-    </Button>
-  );
-}
-
-export function TestEverywhere({ model }: { model: Model }) {
-  const action = useAction();
-  return (
-    <Button
-      variant="default"
-      onClick={() => action.mutate(() => api.POST("/api/models/{model_id}/evaluations", { ...about(model), body: {} }))}
-    >
-      Test at every center
-    </Button>
-  );
-}
 
 function Page({ model, models }: { model: Model; models: Model[] }) {
   const study = useStudy();
@@ -101,7 +77,7 @@ function Page({ model, models }: { model: Model; models: Model[] }) {
 export function ModelPage() {
   const id = Number(useParams().modelId);
   return (
-    <Loaded query={useModels()}>
+    <Loaded query={useModels()} frame={(waiting) => <StudyPage title={`Model ${id}`}>{waiting}</StudyPage>}>
       {(models) => {
         const model = models.find((each) => each.id === id);
         return model ? (

@@ -1,7 +1,7 @@
 import { Anchor, Button, Checkbox, FileButton, Group, Table, Text } from "@mantine/core";
 import { useState } from "react";
 import { Link } from "react-router";
-import { api } from "../api/client";
+import { api, withFile } from "../api/client";
 import { CurrentJobs } from "../jobs/CurrentJobs";
 import { Empty } from "../shared/Empty";
 import { moment } from "../shared/format";
@@ -76,16 +76,8 @@ export function Models() {
   const action = useAction();
   const [showsDiscarded, setShowsDiscarded] = useState(false);
   function bringIn(file: File | null) {
-    if (!file) return;
-    const form = new FormData();
-    form.set("file", file);
-    action.mutate(() =>
-      api.POST("/api/studies/{study_id}/models/import", {
-        ...inStudy(study),
-        body: { file: file.name },
-        bodySerializer: () => form,
-      }),
-    );
+    if (file)
+      action.mutate(() => api.POST("/api/studies/{study_id}/models/import", { ...inStudy(study), ...withFile(file) }));
   }
   const actions = (
     <>

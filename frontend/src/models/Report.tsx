@@ -9,7 +9,7 @@ import { Gallery } from "../shared/Gallery";
 import { Loaded } from "../shared/Loaded";
 import { Plot } from "../shared/Plot";
 import { CLASSES, useStudy } from "../studies/studies";
-import { figure, interval } from "./Comparison";
+import { figure, interval } from "./models";
 import { FiguresTable, FrocPlot } from "./SideBySide";
 import { SpotCrop, viewOf } from "./SpotCrop";
 

@@ -74,3 +74,7 @@ export function settingsOf({ recipe, card: { settings, groups } }: Model) {
   const [steps, class_a_label] = [settings.epithelium === null ? 1 : 2, Object.keys(settings.labels ?? {}).length];
   return variantOf({ recipe, backbone, steps, class_a_label, ratios: settings.ratios, groups });
 }
+
+export const figure = (rate: Schema<"Rate"> | null) => rate?.value.toFixed(2) ?? "–";
+export const interval = (rate: Schema<"Rate"> | null) =>
+  rate?.interval ? `(${rate.interval.map((end) => end.toFixed(2)).join("–")})` : "";

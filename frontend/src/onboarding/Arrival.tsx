@@ -1,9 +1,10 @@
-import { Button, Group, NativeSelect, NumberInput, Stack, Text, TextInput } from "@mantine/core";
+import { Button, Group, NativeSelect, NumberInput, Stack, Text } from "@mantine/core";
 import { useState } from "react";
 import { Link } from "react-router";
 import { answer, api, type Schema } from "../api/client";
 import { refresh } from "../api/queryClient";
 import type { Center } from "../models/models";
+import { PersonFields } from "../people/Fields";
 import { InvitationLink } from "../people/InvitationLink";
 import { usePerson } from "../session/session";
 import { FormButton } from "../shared/Form";
@@ -37,9 +38,7 @@ function Invite({ center, onInvited }: { center: Center; onInvited: (name: strin
         await refresh("onboarding", "members");
       }}
     >
-      <TextInput name="username" label="Username" required data-autofocus />
-      <TextInput name="name" label="Full name" />
-      <TextInput name="email" type="email" label="E-mail" />
+      <PersonFields />
       <NativeSelect name="role" label="Role" data={ROLES} />
     </FormButton>
   );

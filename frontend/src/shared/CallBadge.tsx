@@ -18,3 +18,14 @@ export function CallBadge({ result, size }: { result: Schema<"Result">; size?: s
     </Badge>
   );
 }
+
+/** The call, and what should make one trust it less. */
+export function ResultBadges({ result }: { result: Schema<"Result"> }) {
+  return (
+    <>
+      <CallBadge result={result} />
+      {result.fit !== "labels" && <Badge color="gray">Not calibrated</Badge>}
+      {result.is_unfamiliar && <Badge color="orange">Unlike training</Badge>}
+    </>
+  );
+}

@@ -3,6 +3,7 @@ import { getHotkeyHandler, type HotkeyItem } from "@mantine/hooks";
 import type { ReactNode } from "react";
 
 const COLUMNS = 5;
+const FEWEST_COLUMNS = 3;
 const A_PAGE = 2 * COLUMNS;
 
 export interface GalleryAction<Item> {
@@ -48,7 +49,7 @@ export function Gallery<Item>({ items, at, onMove, actions, forAll = [], empty, 
   return (
     <Stack gap="xs">
       <SimpleGrid
-        cols={COLUMNS}
+        cols={Math.min(COLUMNS, Math.max(FEWEST_COLUMNS, items.length))}
         spacing="xs"
         role="listbox"
         aria-label="Gallery"

@@ -1,7 +1,14 @@
-import { ColorSwatch, Group, Stack, Text } from "@mantine/core";
+import { Group, Stack, Text } from "@mantine/core";
 
 const COLOURS = ["#3b5bdb", "#e8590c", "#087f5b", "#862e9c", "#495057"];
 const [WIDTH, HEIGHT, LEFT, BOTTOM, PAD] = [300, 200, 48, 36, 12];
+
+const lookOf = (index: number) => ({
+  stroke: COLOURS[index % COLOURS.length],
+  strokeDasharray: ["none", "7 3", "2 3"][index % 3],
+  strokeWidth: 2,
+  fill: "none",
+});
 
 interface Axis {
   label: string;
@@ -19,7 +26,6 @@ interface Props {
 export function Plot({ title, x, y, lines }: Props) {
   const across = (value = 0) => LEFT + (value / x.max) * (WIDTH - LEFT - PAD);
   const up = (value = 0) => HEIGHT - BOTTOM - (value / y.max) * (HEIGHT - BOTTOM - PAD);
-  const colour = (index: number) => COLOURS[index % COLOURS.length] as string;
   const tick = (value: number) => (value >= 10 ? Math.round(value) : Number(value.toPrecision(3)));
   return (
     <Stack gap={2} w={WIDTH}>
@@ -46,19 +52,14 @@ export function Plot({ title, x, y, lines }: Props) {
         </text>
         <text transform={`translate(11 ${up(y.max / 2)}) rotate(-90)`}>{y.label}</text>
         {lines.map(({ name, points }, index) => (
-          <polyline
-            key={name}
-            strokeDasharray={["none", "7 3", "2 3"][index % 3]}
-            points={points.map(([a, b]) => `${across(a)},${up(b)}`).join(" ")}
-            fill="none"
-            stroke={colour(index)}
-            strokeWidth={2}
-          />
+          <polyline key={name} points={points.map(([a, b]) => `${across(a)},${up(b)}`).join(" ")} {...lookOf(index)} />
         ))}
       </svg>
       {lines.map(({ name }, index) => (
         <Group key={name} gap={6} pl={LEFT} wrap="nowrap">
-          <ColorSwatch color={colour(index)} size={10} withShadow={false} />
+          <svg width={24} height={4} style={{ flex: "none" }}>
+            <path d="M0 2H24" {...lookOf(index)} />
+          </svg>
           <Text size="xs" truncate>
             {name}
           </Text>

@@ -24,3 +24,5 @@ export function size(bytes: number) {
 export function length(um: number) {
   return um >= 1000 ? `${(um / 1000).toFixed(2)} mm` : `${um.toFixed(um < 100 ? 1 : 0)} µm`;
 }
+
+export const riskScore = (ratio: number) => `risk score ${(100 * ratio).toFixed(1)}% (lesion over epithelium)`;

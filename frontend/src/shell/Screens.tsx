@@ -18,7 +18,7 @@ import { SignIn } from "../session/SignIn";
 import { Welcome } from "../session/Welcome";
 import { Loaded } from "../shared/Loaded";
 import { Slides } from "../slides/Slides";
-import { InStudy } from "../studies/InStudy";
+import { ForRole, InStudy } from "../studies/InStudy";
 import { Landing, Studies } from "../studies/Studies";
 import { StudySettings } from "../studies/StudySettings";
 import { Worklist } from "../worklist/Worklist";
@@ -55,15 +55,19 @@ export function Screens() {
             <Route path="slides" element={<Slides />} />
             <Route path="slides/:slideId" element={<Viewer />} />
             <Route path="add-slides" element={<AddSlides />} />
-            <Route path="dashboard" element={<Dashboard />} />
-            <Route path="models" element={<Models />} />
             <Route path="worklist" element={<Worklist />} />
-            <Route path="hard-negatives" element={<HardNegatives />} />
-            <Route path="models/compare" element={<Compare />} />
-            <Route path="models/:modelId" element={<ModelPage />} />
-            <Route path="onboarding" element={<Onboarding />} />
-            <Route path="jobs" element={<Jobs />} />
-            <Route path="settings" element={<StudySettings />} />
+            <Route element={<ForRole role="reviewer" />}>
+              <Route path="dashboard" element={<Dashboard />} />
+              <Route path="hard-negatives" element={<HardNegatives />} />
+            </Route>
+            <Route element={<ForRole role="admin" />}>
+              <Route path="models" element={<Models />} />
+              <Route path="models/compare" element={<Compare />} />
+              <Route path="models/:modelId" element={<ModelPage />} />
+              <Route path="onboarding" element={<Onboarding />} />
+              <Route path="jobs" element={<Jobs />} />
+              <Route path="settings" element={<StudySettings />} />
+            </Route>
           </Route>
           <Route path="*" element={<Navigate to="/" replace />} />
         </Route>

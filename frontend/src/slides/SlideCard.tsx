@@ -2,7 +2,7 @@ import { Badge, Box, Card, Center, Checkbox, Group, Image, Text } from "@mantine
 import { Link } from "react-router";
 import { STAGES } from "../annotations/states";
 import type { Schema } from "../api/client";
-import { CallBadge } from "../shared/CallBadge";
+import { ResultBadges } from "../shared/CallBadge";
 import { count } from "../shared/format";
 
 export const PROBLEMS: Record<Schema<"Problem">["kind"], string> = {
@@ -57,9 +57,7 @@ export function SlideCard({ row, listQuery, isInBin, isSelected, onToggle }: Pro
         {slide.problem && (
           <Badge color={slide.problem.kind === "preparing" ? "gray" : "red"}>{PROBLEMS[slide.problem.kind]}</Badge>
         )}
-        {result && <CallBadge result={result} />}
-        {result && result.fit !== "labels" && <Badge color="gray">Not calibrated</Badge>}
-        {result?.is_unfamiliar && <Badge color="orange">Unlike training</Badge>}
+        {result && <ResultBadges result={result} />}
         {row.stage !== "unmarked" && <Badge color={STAGES[row.stage].color}>{STAGES[row.stage].label}</Badge>}
         {slide.is_test && <Badge color="gray">Test patient</Badge>}
         {!slide.has_patient && <Badge color="orange">No patient</Badge>}

@@ -1,4 +1,4 @@
-import { Button, Group, NativeSelect, Pagination, SimpleGrid, Text, TextInput } from "@mantine/core";
+import { Button, Group, NativeSelect, SimpleGrid, Text, TextInput } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
@@ -8,9 +8,11 @@ import { ExportOutlines } from "../annotations/ExportOutlines";
 import { ImportOutlines } from "../annotations/ImportOutlines";
 import { STAGES } from "../annotations/states";
 import { answer, api, type Schema } from "../api/client";
+import { centerOptions } from "../people/centers";
 import { Empty } from "../shared/Empty";
 import { count } from "../shared/format";
 import { Loaded } from "../shared/Loaded";
+import { Pages } from "../shared/Pages";
 import { StudyPage } from "../studies/InStudy";
 import { useStudy } from "../studies/studies";
 import { ScreenButton } from "../worklist/Screen";
@@ -119,10 +121,7 @@ export function Slides() {
         }}
       />
       {select("view", "Show", VIEWS)}
-      {select("center", "Center", [
-        { value: "", label: "All centers" },
-        ...study.centers.map(({ id, name }) => ({ value: `${id}`, label: name })),
-      ])}
+      {select("center", "Center", centerOptions(study.centers, "All centers"))}
       {select("order", "Order", ORDERS)}
     </>
   );
@@ -174,11 +173,11 @@ export function Slides() {
                     Screen {total > 1 ? "all of them" : "it"}
                   </ScreenButton>
                 )}
-                <Pagination
-                  total={Math.ceil(total / PAGE_SIZE)}
+                <Pages
+                  items={total}
+                  aPage={PAGE_SIZE}
                   value={query.page}
                   onChange={(page) => choose("page", `${page}`)}
-                  hideWithOnePage
                 />
               </Group>
             </>

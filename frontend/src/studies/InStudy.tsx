@@ -12,7 +12,7 @@ const TABS = ["Slides", "Add slides", "Worklist", "Dashboard", "Hard negatives",
 export function InStudy() {
   const id = Number(useParams().studyId);
   return (
-    <Loaded query={useStudies()}>
+    <Loaded query={useStudies()} frame={(waiting) => <Page title="Study">{waiting}</Page>}>
       {(studies) => {
         const study = studies.find((candidate) => candidate.id === id);
         if (study) return <Outlet key={id} context={study} />;
@@ -27,6 +27,17 @@ export function InStudy() {
         );
       }}
     </Loaded>
+  );
+}
+
+/** Its routes are for members with at least that role. */
+export function ForRole({ role }: { role: "reviewer" | "admin" }) {
+  const study = useStudy();
+  if (study.role === role || study.role === "admin") return <Outlet context={study} />;
+  return (
+    <StudyPage title="Not for your role">
+      <Empty title={`This page is for the study's ${role}s`}>An admin can change your role.</Empty>
+    </StudyPage>
   );
 }
 

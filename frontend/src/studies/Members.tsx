@@ -1,8 +1,11 @@
-import { Button, NativeSelect, Table, Text, TextInput } from "@mantine/core";
+import { Anchor, Button, NativeSelect, Table, Text, TextInput } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 
+import { Link } from "react-router";
 import { api, type Schema } from "../api/client";
 import { refresh } from "../api/queryClient";
+import { usePeople } from "../people/centers";
+import { usePerson } from "../session/session";
 import { FormButton } from "../shared/Form";
 import { Loaded } from "../shared/Loaded";
 import { Section } from "../shared/Section";
@@ -19,6 +22,11 @@ export const ROLES: { value: Role; label: string }[] = [
 export function Members() {
   const study = useStudy();
   const members = useMembers(study);
+  const { is_site_admin, is_center_admin } = usePerson();
+  const managesPeople = Boolean(is_site_admin || is_center_admin);
+  const outsiders = usePeople(managesPeople).data?.filter(
+    ({ username }) => !members.data?.some((member) => member.username === username),
+  );
   async function setRole(body: Schema<"RoleChangeRequest">) {
     await api.POST("/api/studies/{study_id}/members", { ...inStudy(study), body });
     await refresh("members", "studies");
@@ -35,9 +43,25 @@ export function Members() {
         name="username"
         label="Username"
         description="They will see every slide of the study."
+        list="outsiders"
+        autoComplete="off"
         required
         data-autofocus
       />
+      <datalist id="outsiders">
+        {outsiders?.map(({ username, display_name }) => (
+          <option key={username} value={username} label={display_name} />
+        ))}
+      </datalist>
+      {managesPeople && (
+        <Text size="sm">
+          Someone with no account yet is first added under{" "}
+          <Anchor component={Link} to="/people" underline="always">
+            Centers and people
+          </Anchor>
+          .
+        </Text>
+      )}
       <NativeSelect name="role" label="Role" data={ROLES} />
     </FormButton>
   );

@@ -3,6 +3,22 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { answer, api } from "../api/client";
 
+const TEMPLATE = `name = "Your lesion"
+
+# "patch-classifier" for lesions wider than 0.13 mm, such as invasive carcinoma;
+# "two-step-segmenter" for small ones within epithelium.
+detector = "patch-classifier"
+
+[classes]  # the labels that people draw with
+lesion = ["Carcinoma"]
+other_epithelium = ["Normal epithelium"]
+non_epithelium = ["Stroma", "Inflammation"]
+excluded = ["Artefact"]  # neither trains nor tests
+
+[labels]  # optional
+"Carcinoma".definition = "What to outline, and how closely."
+`;
+
 /** A protocol's text, typed or loaded from a file, as the form field "protocol". */
 export function ProtocolInput({ initial }: { initial?: string }) {
   const builtIn = useQuery({ queryKey: ["protocols"], queryFn: () => answer(api.GET("/api/protocols")) }).data;
@@ -12,12 +28,15 @@ export function ProtocolInput({ initial }: { initial?: string }) {
     <>
       {initial === undefined && builtIn && (
         <NativeSelect
-          label="Start from a built-in protocol"
-          data={Object.entries(builtIn).map(([value, text]) => ({
-            value,
-            label: /name = "(.*)"/.exec(text)?.[1] ?? value,
-          }))}
-          onChange={({ target }) => setSource(builtIn[target.value])}
+          label="Start from"
+          data={[
+            ...Object.entries(builtIn).map(([value, text]) => ({
+              value,
+              label: /name = "(.*)"/.exec(text)?.[1] ?? value,
+            })),
+            { value: "other", label: "Another organ or lesion" },
+          ]}
+          onChange={({ target }) => setSource(builtIn[target.value] ?? TEMPLATE)}
         />
       )}
       <FileInput
@@ -29,9 +48,9 @@ export function ProtocolInput({ initial }: { initial?: string }) {
       <Textarea
         name="protocol"
         aria-label="Protocol text"
-        rows={12}
+        rows={15}
         spellCheck={false}
-        styles={{ input: { fontFamily: "monospace" } }}
+        styles={{ input: { fontFamily: "monospace", fontSize: 12 } }}
         value={source}
         onChange={(event) => setSource(event.target.value)}
       />

@@ -14,7 +14,7 @@ import { homeIn, useStudies } from "./studies";
 /** Someone with one study goes straight to their work in it. */
 export function Landing() {
   return (
-    <Loaded query={useStudies()}>
+    <Loaded query={useStudies()} frame={(waiting) => <Page title="Studies">{waiting}</Page>}>
       {([first, second]) => <Navigate to={first && !second ? homeIn(first) : "/studies"} replace />}
     </Loaded>
   );

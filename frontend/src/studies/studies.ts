@@ -31,6 +31,6 @@ export function useMembers(study: Schema<"Study">) {
 export const CLASSES = {
   lesion: "Lesion",
   other_epithelium: "Other epithelium",
-  non_epithelium: "Not epithelium",
+  non_epithelium: "Non-epithelium",
   excluded: "Left out of training",
 };

@@ -1,13 +1,13 @@
-import "ol/ol.css";
-import "./viewer.css";
 import { Button, Group, Paper } from "@mantine/core";
 import { useClipboard } from "@mantine/hooks";
+import "ol/ol.css";
 import { useMemo, useState } from "react";
 import { useLocation, useNavigate, useParams, useSearchParams } from "react-router";
 import { useWorkbench } from "../annotations/workbench";
 import type { Schema } from "../api/client";
 import { Loaded } from "../shared/Loaded";
 import { EditSlides } from "../slides/EditSlides";
+import { StudyPage } from "../studies/InStudy";
 import { useStudy } from "../studies/studies";
 import { Beside } from "./Beside";
 import { BesideChooser } from "./BesideChooser";
@@ -21,6 +21,7 @@ import { Annotating } from "./outlines/Annotating";
 import type { Tool } from "./outlines/tools";
 import { ResultsPanel } from "./results/ResultsPanel";
 import { SlideProblem } from "./SlideProblem";
+import "./viewer.css";
 import { ViewerHeader } from "./ViewerHeader";
 
 function Workspace({ placed, shown }: { placed: Schema<"PlacedSlide">; shown: SlideMap }) {
@@ -67,7 +68,7 @@ function Workspace({ placed, shown }: { placed: Schema<"PlacedSlide">; shown: Sl
           <Beside key={besideId} slideId={besideId} leader={map} leadersMpp={slide.mpp} onClose={() => showBeside()} />
         )}
       </main>
-      <Loaded query={workbench}>
+      <Loaded query={workbench} frame={(waiting) => <aside>{waiting}</aside>}>
         {(found) => (
           <Annotating map={map} slide={slide} place={place} workbench={found} tool={tool} setTool={setTool}>
             <ResultsPanel map={map} slide={slide} isAnnotating={tool !== "select" && tool !== "ruler"} />
@@ -79,8 +80,9 @@ function Workspace({ placed, shown }: { placed: Schema<"PlacedSlide">; shown: Sl
 }
 
 export default function Viewer() {
+  const query = usePlacedSlide(Number(useParams().slideId));
   return (
-    <Loaded query={usePlacedSlide(Number(useParams().slideId))}>
+    <Loaded query={query} frame={(waiting) => (query.error ? <StudyPage title="Slide">{waiting}</StudyPage> : waiting)}>
       {(placed) => (
         <div className="viewer" key={placed.slide.id}>
           <ViewerHeader placed={placed} />

@@ -1,8 +1,8 @@
-import { Anchor, Badge, Box, Button, Group, Image, Paper, Stack, Text, UnstyledButton } from "@mantine/core";
+import { Anchor, Box, Button, Group, Image, Paper, Stack, Text, UnstyledButton } from "@mantine/core";
 import { Link } from "react-router";
 import type { Schema } from "../api/client";
-import { CallBadge } from "../shared/CallBadge";
-import { count } from "../shared/format";
+import { ResultBadges } from "../shared/CallBadge";
+import { count, riskScore } from "../shared/format";
 import { RegionCrop } from "../shared/RegionCrop";
 import { useStudy } from "../studies/studies";
 import { VerdictBadge } from "./findings";
@@ -47,9 +47,7 @@ export function Row({ row: { slide, result, findings, verdicts, case_calls }, is
             <Anchor component={Link} to={viewer} state={{ from: `worklist${location.search}` }} fw={600}>
               {slide.name}
             </Anchor>
-            {result && <CallBadge result={result} />}
-            {result && result.fit !== "labels" && <Badge color="gray">Not calibrated</Badge>}
-            {result?.is_unfamiliar && <Badge color="orange">Unlike training</Badge>}
+            {result && <ResultBadges result={result} />}
           </Group>
           <Text size="xs" c="gray.7">
             {[
@@ -64,7 +62,7 @@ export function Row({ row: { slide, result, findings, verdicts, case_calls }, is
             <Text size="sm">
               {count(total, "finding")}
               {decided.join("")}
-              {result.ratio !== null && ` · lesion over epithelium ${(100 * result.ratio).toFixed(1)}%`}
+              {result.ratio !== null && ` · ${riskScore(result.ratio)}`}
             </Text>
           )}
           {result?.remark && <Text size="sm">{result.remark}</Text>}

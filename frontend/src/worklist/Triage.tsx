@@ -2,7 +2,7 @@ import { Group, Modal, Text } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import type { Schema } from "../api/client";
-import { CallBadge } from "../shared/CallBadge";
+import { ResultBadges } from "../shared/CallBadge";
 import { area } from "../shared/format";
 import { Gallery, type GalleryAction } from "../shared/Gallery";
 import { Loaded } from "../shared/Loaded";
@@ -91,7 +91,7 @@ export function Triage({ onClose, ...props }: Props & { onClose: () => void }) {
   const title = (
     <Group gap="sm">
       <Text fw={600}>{slide.name}</Text>
-      <CallBadge result={result} />
+      <ResultBadges result={result} />
       <Text size="sm">{result.remark}</Text>
     </Group>
   );

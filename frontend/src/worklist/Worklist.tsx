@@ -1,12 +1,14 @@
-import { Button, Group, Menu, NativeSelect, Pagination, SegmentedControl } from "@mantine/core";
+import { Button, Group, Menu, NativeSelect, SegmentedControl } from "@mantine/core";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { useSearchParams } from "react-router";
 import { answer, api, type Schema } from "../api/client";
 import { refresh } from "../api/queryClient";
 import { CurrentJobs } from "../jobs/CurrentJobs";
+import { centerOptions } from "../people/centers";
 import { Empty } from "../shared/Empty";
 import { Loaded } from "../shared/Loaded";
+import { Pages } from "../shared/Pages";
 import { StudyPage } from "../studies/InStudy";
 import { useStudy } from "../studies/studies";
 import { Row } from "./Row";
@@ -22,7 +24,7 @@ const LISTS = [
 ] as const;
 const RANKINGS = [
   { value: "finding", label: "By strongest finding" },
-  { value: "ratio", label: "By lesion over epithelium" },
+  { value: "ratio", label: "By risk score" },
 ] as const;
 
 export function Worklist() {
@@ -121,10 +123,7 @@ export function Worklist() {
           aria-label="Center"
           value={filter.center ?? ""}
           onChange={({ target }) => choose("center", target.value)}
-          data={[
-            { value: "", label: "All centers" },
-            ...study.centers.map(({ id, name }) => ({ value: `${id}`, label: name })),
-          ]}
+          data={centerOptions(study.centers, "All centers")}
         />
         <NativeSelect
           aria-label="Order"
@@ -151,12 +150,7 @@ export function Worklist() {
                 onReview={(first) => setReviewed({ row, first })}
               />
             ))}
-            <Pagination
-              total={Math.ceil(count / PAGE_SIZE)}
-              value={query.page}
-              onChange={(page) => choose("page", `${page}`)}
-              hideWithOnePage
-            />
+            <Pages items={count} aPage={PAGE_SIZE} value={query.page} onChange={(page) => choose("page", `${page}`)} />
           </>
         )}
       </Loaded>

@@ -7,7 +7,6 @@ import numpy as np
 from safetensors.numpy import save_file
 from sklearn.linear_model import LogisticRegression
 
-from ml.detectors.interface import Fate
 from ml.detectors.networks.cpu_export import float_graph, save_graph
 from ml.detectors.networks.engine import engine_of
 from ml.detectors.patch_classifier.detector import NUCLEI_FILE, NUCLEI_LINE_FILE
@@ -15,6 +14,7 @@ from ml.detectors.patch_classifier.examples import choose_places, examples_at
 from ml.detectors.patch_classifier.network import PatchNetwork
 from ml.detectors.patch_classifier.patch_filter import NUCLEI_STRIDE, PatchFilter
 from ml.detectors.patch_classifier.recipes import Recipe
+from ml.detectors.score_map import Fate
 from ml.evaluation.truth import LabelledSlide, PatchTruth
 from ml.progress import Progress, Unwatched
 

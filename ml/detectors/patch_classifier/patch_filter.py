@@ -7,11 +7,11 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from ml.detectors.interface import Fate
 from ml.detectors.networks.blocks import plan_blocks, read_blocks
 from ml.detectors.networks.engine import Engine
 from ml.detectors.networks.focus import blurred_and_empty
 from ml.detectors.patch_classifier.recipes import LAYOUT, Recipe
+from ml.detectors.score_map import Fate
 from ml.errors import UnreadableRegion
 from ml.progress import Progress
 from ml.slides.patch_grid import PatchGrid

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ml.detectors.interface import Fate, ScoreMap
 from ml.detectors.networks.engine import Engine
 from ml.detectors.networks.familiarity import Familiarity
 from ml.detectors.patch_classifier.features import run_network, with_neighbours
 from ml.detectors.patch_classifier.forest import Forest
 from ml.detectors.patch_classifier.patch_filter import PatchFilter
+from ml.detectors.score_map import Fate, ScoreMap
 from ml.progress import Progress, Stage
 from ml.slides.patch_grid import PatchGrid
 from ml.slides.tissue import tissue_patches

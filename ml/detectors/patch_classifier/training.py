@@ -46,10 +46,8 @@ def train(
     patch_filter = train_filter(
         training, recipe, calibration.parent if calibration else None, folder, Stage(progress, 0.01, 0.05)
     )
-    training, validation = (
-        filtered(training, patch_filter, Stage(progress, 0.05, 0.09)),
-        filtered(validation, patch_filter, Stage(progress, 0.09, 0.1)),
-    )
+    training = filtered(training, patch_filter, Stage(progress, 0.05, 0.09))
+    validation = filtered(validation, patch_filter, Stage(progress, 0.09, 0.1))
     checks, places = choose_places(validation, VALIDATION_BLOCKS, rng), choose_places(training, FOREST_BLOCKS, rng)
 
     gains = []

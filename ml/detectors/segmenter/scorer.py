@@ -7,11 +7,11 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from ml.detectors.interface import Fate, ScoreMap, by_patch
 from ml.detectors.networks.blocks import Block, plan_blocks, read_blocks
 from ml.detectors.networks.engine import Engine
 from ml.detectors.networks.familiarity import Familiarity
 from ml.detectors.networks.focus import blurred_and_empty
+from ml.detectors.score_map import Fate, ScoreMap, by_patch
 from ml.detectors.segmenter.recipes import Recipe
 from ml.detectors.segmenter.tasks import Task
 from ml.outlines.classes import TissueClass

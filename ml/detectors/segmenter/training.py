@@ -51,11 +51,9 @@ def train(
 ) -> ModelCard:
     torch.manual_seed(request.seed)
     recipe = Recipe.of(ModelCard.load(calibration.parent).settings) if calibration else _asked_for(request, split)
-    fitting, tasks, labels = (
-        Fitting(split, request, calibration, asdict(recipe)),
-        tasks_of(recipe),
-        tuple(recipe.labels),
-    )
+    fitting = Fitting(split, request, calibration, asdict(recipe))
+    tasks = tasks_of(recipe)
+    labels = tuple(recipe.labels)
     sources = (find_sources(part, labels, Stage(progress, 0, 0.01)) for part in (fitting.training, fitting.validation))
     taught = tasks[-1:] if fitting.is_refining else tasks
     share = recipe.refining_share if fitting.is_refining else recipe.calibration_share if calibration else 1

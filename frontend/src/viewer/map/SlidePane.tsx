@@ -49,7 +49,7 @@ export function WithSlideMap({
     },
   });
   return (
-    <Loaded query={tileSize}>
+    <Loaded query={tileSize} frame={(waiting) => <div className="pane slide-problem">{waiting}</div>}>
       {(size) => (
         <Created key={`${slide.id} ${slide.mpp} ${size}`} slide={slide} tileSize={size}>
           {children}

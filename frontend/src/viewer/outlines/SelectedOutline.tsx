@@ -7,6 +7,7 @@ import { useHistory, type Outline } from "../../annotations/workbench";
 import { api } from "../../api/client";
 import { refresh } from "../../api/queryClient";
 import { area, count } from "../../shared/format";
+import { partsOf } from "../../shared/geometry";
 import { lineStyle, useHighlight } from "../map/useHighlight";
 import { ORDER } from "../map/useLayer";
 import { Comments } from "../review/Comments";
@@ -15,9 +16,8 @@ import { useKeys } from "../useKeys";
 import { useBench } from "./bench";
 import { mergedInto, touched } from "./edits";
 import { History, story } from "./History";
-import { regionIn } from "./regions";
 
-const EARLIER = [lineStyle("#d6336c", 3)];
+const EARLIER = [lineStyle("#fff", 3), lineStyle("#111", 3, [2, 7])];
 const CONFLICTING = [0.05, 0.95] as const; // of the smaller: less is a shared border, and more is nesting
 
 function Details({ item }: { item: Outline }) {
@@ -33,7 +33,7 @@ function Details({ item }: { item: Outline }) {
   );
   const conflicts = useMemo(() => {
     const others = isReviewer ? outlines.filter((other) => other.label !== item.label && !isGone(other)) : [];
-    const shares = touched(others, regionIn(item.geometry)).map(
+    const shares = touched(others, partsOf(item.geometry)).map(
       ({ item: other, shared }) => [other.label, shared / Math.min(other.area_px2, item.area_px2)] as const,
     );
     return [
@@ -51,7 +51,9 @@ function Details({ item }: { item: Outline }) {
   return (
     <>
       {isChanged(item, workbench) && history && (
-        <Badge color="grape">{earlier ? "Changed since the last round (was red)" : "New since the last round"}</Badge>
+        <Badge color="grape">
+          {earlier ? "Changed since the last round (it was as dotted)" : "New since the last round"}
+        </Badge>
       )}
       {conflicts.length > 0 && (
         <Text size="xs" c="orange.9">

@@ -1,6 +1,6 @@
 /** Areas, with holes, and the ways to combine them. Results are valid, and rounded to a hundredth of a pixel. */
 import { Clipper, ClipType, EndType, FillRule, JoinType, PolyTreeD, type PathsD, type PolyPathD } from "clipper2-ts";
-import { partsOf, type Geometry, type Position, type Rings } from "../../shared/geometry";
+import { type Geometry, type Position, type Rings } from "../../shared/geometry";
 
 const DECIMALS = 2;
 const ELLIPSE_VERTICES = 72;
@@ -37,7 +37,6 @@ export const union = (...regions: Region[]) => combined(ClipType.Union, pathsOf(
 export const difference = (a: Region, b: Region) => combined(ClipType.Difference, pathsOf(a), pathsOf(b));
 export const intersection = (a: Region, b: Region) => combined(ClipType.Intersection, pathsOf(a), pathsOf(b));
 export const areaOf = (region: Region) => Clipper.areaPathsD(pathsOf(region));
-export const regionIn = partsOf;
 
 export function geometryOf(region: Region): Geometry {
   const [only, second] = region;

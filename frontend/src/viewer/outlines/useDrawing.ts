@@ -7,7 +7,7 @@ import Translate from "ol/interaction/Translate";
 import { unByKey } from "ol/Observable";
 import type VectorSource from "ol/source/Vector";
 import { useEffect, useEffectEvent, useMemo } from "react";
-import type { Geometry, Position } from "../../shared/geometry";
+import { partsOf, type Geometry, type Position } from "../../shared/geometry";
 import { toGeoJson } from "../map/frame";
 import { useKeys } from "../useKeys";
 import { useBench } from "./bench";
@@ -20,7 +20,6 @@ import {
   geometryOf,
   intersection,
   rectangle,
-  regionIn,
   simplified,
   union,
   type Region,
@@ -62,7 +61,7 @@ function shaperOf(tool: Tool, slideId: number, radius: number, tolerance: number
 
 export function useDrawing({ mode, radius, tolerance }: ToolSettings, highlighted: VectorSource) {
   const { map, slide, tool, label, shown, selected, select, commit } = useBench();
-  const areas = selected.filter(({ geometry }) => regionIn(geometry).length > 0);
+  const areas = selected.filter(({ geometry }) => partsOf(geometry).length > 0);
 
   const finish = useEffectEvent((drawn: Region, { shiftKey, altKey }: Stroke["keys"]) => {
     const region = intersection(drawn, rectangle([0, 0], [slide.width_px, slide.height_px]));
@@ -119,7 +118,7 @@ export function useDrawing({ mode, radius, tolerance }: ToolSettings, highlighte
     let keys = { shiftKey: false, altKey: false };
     const noteKeys = (event: PointerEvent) => (keys = event);
     const key = polygon.on("drawend", ({ feature }) => {
-      finish(enclosed(regionIn(toGeoJson(feature.getGeometry() as OlGeometry))[0]?.[0] ?? []), keys);
+      finish(enclosed(partsOf(toGeoJson(feature.getGeometry() as OlGeometry))[0]?.[0] ?? []), keys);
     });
     addEventListener("pointerdown", noteKeys, true);
     map.addInteraction(polygon);
@@ -147,7 +146,7 @@ export function useDrawing({ mode, radius, tolerance }: ToolSettings, highlighte
   );
 
   const reshape = useEffectEvent((geometry: Geometry) => {
-    const region = union(regionIn(geometry));
+    const region = union(partsOf(geometry));
     commit([{ item: selected[0], geometry: region.length ? geometryOf(region) : geometry }]);
   });
   const isEditing = tool === "edit" && selected.length === 1;

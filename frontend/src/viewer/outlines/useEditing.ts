@@ -2,9 +2,9 @@
 import { useMemo, useReducer } from "react";
 import { enqueue, isAt, unsentFor, useOutbox, type Change, type Unsent } from "../../annotations/outbox";
 import type { Annotation, Place, Workbench } from "../../annotations/workbench";
-import type { Geometry } from "../../shared/geometry";
+import { partsOf, type Geometry } from "../../shared/geometry";
 import type { Edit } from "./edits";
-import { areaOf, regionIn } from "./regions";
+import { areaOf } from "./regions";
 
 /** Both keep the version that the edit started from, so that undoing never overwrites someone else's later work. */
 type Step = { before: Change; after: Change }[];
@@ -41,7 +41,7 @@ function overlaid(entry: Unsent, stored?: Annotation): Annotation {
   const geometry = entry.change.geometry as Geometry | null;
   const isDraft = !stored || ["proposed", "rejected", "deleted"].includes(stored.state);
   const state = is_deleted ? (isDraft ? "deleted" : "removal_proposed") : isDraft ? "proposed" : "amended";
-  const area_px2 = geometry ? areaOf(regionIn(geometry)) : 0;
+  const area_px2 = geometry ? areaOf(partsOf(geometry)) : 0;
   const item = overlays.get(entry) ?? {
     ...NEW,
     revision: stored?.revision ?? 0,

@@ -5,7 +5,7 @@ import { useState } from "react";
 
 import { answer, api, type Schema } from "../../api/client";
 import { CallBadge } from "../../shared/CallBadge";
-import { moment } from "../../shared/format";
+import { moment, riskScore } from "../../shared/format";
 import { SignOff } from "../../worklist/SignOff";
 import { useOnSlide, usePlacedSlide } from "../onSlide";
 import { Findings } from "./Findings";
@@ -61,8 +61,8 @@ export function ResultsPanel({
       {result.remark && <Text size="sm">{result.remark}</Text>}
       {result.score !== null && (
         <Text size="xs" c="gray.7">
-          {result.slide_threshold !== null && `Positive from ${result.slide_threshold.toFixed(2)}. `}The paper's score,
-          lesion over epithelium, is {result.ratio?.toFixed(3)}.
+          {result.slide_threshold !== null && `Positive from ${result.slide_threshold.toFixed(2)} · `}
+          {riskScore(result.ratio ?? 0)}
         </Text>
       )}
       {result.fit !== "labels" && (

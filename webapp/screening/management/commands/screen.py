@@ -57,6 +57,9 @@ class Command(LaminaCommand):
             except (InvalidInput, NotAllowed) as error:
                 screening, is_calibrated = Screening(Call.UNASSESSABLE, str(error)), False
                 failures.append(f"{file}: {error}")
+            paths = {
+                name: str(target) if screening.cell_px and target.exists() else None for name, target in targets.items()
+            }
             entries.append(
                 {
                     "slide": file,
@@ -68,12 +71,10 @@ class Command(LaminaCommand):
                     "remark": screening.remark,
                     "seconds": screening.seconds,
                     "cell_px": screening.cell_px,
-                    "heatmap": str(targets[HEATMAP_FILE]) if screening.cell_px else None,
-                    "findings": str(targets[FINDINGS_FILE]) if screening.cell_px else None,
-                    "filter": str(targets[FILTER_FILE]) if screening.cell_px else None,
-                    "epithelium": str(mask)
-                    if screening.cell_px and (mask := targets[EPITHELIUM_FILE]).exists()
-                    else None,
+                    "heatmap": paths[HEATMAP_FILE],
+                    "findings": paths[FINDINGS_FILE],
+                    "filter": paths[FILTER_FILE],
+                    "epithelium": paths[EPITHELIUM_FILE],
                 }
             )
         return Outcome(entries, "\n".join(lines), failures)
