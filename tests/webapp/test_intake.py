@@ -2,6 +2,7 @@
 
 import base64
 import io
+import json
 import re
 import shutil
 import zipfile
@@ -15,9 +16,11 @@ from django.utils import timezone
 from PIL import Image
 
 from ml.slides.discovery import files_under
-from tests.slides import decoded, picture, write_aperio, write_mrxs, write_slide
+from tests.slides import decoded, picture, square, write_aperio, write_mrxs, write_slide
 from tests.webapp.conftest import lamina, run_jobs
+from webapp.annotations.agreed import agreed_on
 from webapp.annotations.models import Version
+from webapp.centers.models import AuditEvent
 from webapp.intake import uploads
 from webapp.intake.models import Upload
 from webapp.jobs.models import Job
@@ -133,6 +136,39 @@ def test_folders_zips_and_a_manifest_in_one_drop(desks, scan, tmp_path):
     original = zipfile.ZipFile(io.BytesIO(desks.admin.client.get(f"/api/slides/{zipped}/original").getvalue()))
     assert original.read("zipped/Data0000.dat") == (tmp_path / "zipped/zipped/Data0000.dat").read_bytes()
     assert (Slide.objects.count(), Upload.objects.count()) == (12, 0)
+
+
+@pytest.fixture
+def outlined_manifest(desks, scan, tmp_path):
+    outline = {"geometry": square(10, 10, 300), "properties": {"classification": "Carcinoma"}}
+    files = {
+        "a.svs": scan,
+        "a.geojson": json.dumps(outline).encode(),
+        "b.svs": write_aperio(tmp_path / "b.svs", picture(512, 512, 1)).read_bytes(),
+        "list.csv": b"slide,annotations,center,patient\na.svs,a.geojson,north,1\nb.svs,,south,2\nc.svs,,south,3",
+    }
+    for name, content in files.items():
+        desks.admin.upload(name, content)
+
+
+@pytest.mark.parametrize("is_agreed", [True, False])
+def test_only_an_admin_brings_in_outlines_as_agreed(desks, outlined_manifest, study, people, is_agreed):
+    desks.reviewer.upload("c.svs", b"...")
+    assert desks.reviewer.post("imports", approved=True).status_code == 403
+    assert desks.admin.post("imports/preview", manifest="list.csv").json()["has_outlines"]
+    report = desks.admin.bring_in(manifest="list.csv", approved=is_agreed, exhaustive=True)
+    entry = study.study_slides.get(slide=report["a.svs"]["slide"])
+    agreed = agreed_on(entry)
+    assert (len(agreed.version_ids), agreed.is_exhaustive, agreed.is_single_reader) == (is_agreed, is_agreed, False)
+    assert entry.stage_name == ("agreed" if is_agreed else "to_review")
+    assert AuditEvent.objects.filter(action="imported as agreed", actor=people["admin"]).count() == is_agreed
+
+
+def test_another_center_s_files_wait_for_its_turn(desks, outlined_manifest):
+    report = desks.admin.bring_in(manifest="list.csv")
+    assert outcomes(report) == {"a.svs": "added", "b.svs": "skipped", "1 of the rows": "skipped"}
+    assert "“south”" in report["b.svs"]["message"]
+    assert Upload.objects.filter(name__in=["b.svs", "list.csv"]).count() == 2
 
 
 def test_limits_and_a_full_disk_give_their_reason(desks, scan, monkeypatch):

@@ -29,7 +29,9 @@ class AnnotationSerializer(ContentSerializer):
     revision = serializers.IntegerField()
     round = serializers.IntegerField(help_text="How often the slide had been submitted when this version was made.")
     area_px2 = serializers.FloatField()
-    author = serializers.CharField(allow_null=True, help_text="Null when imported by command, or a majority outline.")
+    author = serializers.CharField(
+        allow_null=True, help_text="Null when imported as agreed or by command, or a majority outline."
+    )
     is_own = serializers.BooleanField()
     is_correction = serializers.BooleanField(help_text="By a reviewer. An annotator may accept it.")
     votes = serializers.IntegerField(help_text="On this version, so far.")

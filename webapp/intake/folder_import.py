@@ -1,10 +1,12 @@
 """Importing every slide in a folder, zips included. One bad file stops nothing."""
 
 import shutil
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+
+from django.utils.text import slugify
 
 from ml.errors import DiskFull, InvalidInput, LaminaError, MissingParts, UnreadableSlide
 from ml.outlines.formats import reading
@@ -13,16 +15,16 @@ from ml.slides.archives import names_in_zip, unpack
 from ml.slides.discovery import files_under, find_slides, is_clutter, named_like_slides
 from ml.slides.parts import parts_of
 from webapp.centers.models import Center
-from webapp.centers.services import short_name
 from webapp.intake.archive_folders import confined
 from webapp.intake.details import Details, Name
 from webapp.intake.manifest import SUFFIXES, Manifest
 from webapp.intake.models import Outcome
 from webapp.intake.registration import Intake, Recognised, Report, recognise
-from webapp.intake.rows import Row
+from webapp.intake.rows import NO_VALUE, Row
 from webapp.slides.models import Slide
 
 COMPANIONS = (*SUFFIXES, *reading.SUFFIXES, ".toml")
+NOT_LISTED = "The manifest does not list it."
 
 
 def is_zip(name: Name | Path) -> bool:
@@ -77,9 +79,10 @@ class FolderImport:
         aliases = [*map(named, parts), *[name.parent] * (len(parts) > 1 and path.suffix.lower() != ".mrxs"), *sources]
         try:
             row = self._details.of(name, aliases)
-            if row is None:
+            if row is None or (other := self._other_center(row)):
                 self.worth_keeping.update(sources)
-                self._intake.report(Report(_shown(name), Outcome.SKIPPED, "The manifest does not list it."))
+                cause = f"The manifest gives it to “{other}”. Add it for that center." if row else NOT_LISTED
+                self._intake.report(Report(_shown(name), Outcome.SKIPPED, cause))
             elif str(name) not in self.done:
                 if not path.exists() and path.suffix == ".mrxs":
                     raise MissingParts(
@@ -110,7 +113,12 @@ class FolderImport:
     def _take_unused_rows(self) -> None:
         """A row with no file among these may describe a slide that the study already has."""
         by_name: dict[str, list[Row]] = defaultdict(list)
-        for row in self._details.unused_rows():
+        rows = self._details.unused_rows()
+        for other, count in Counter(filter(None, map(self._other_center, rows))).items():
+            self._intake.report(
+                Report(f"{count} of the rows", Outcome.SKIPPED, f"The manifest gives them to “{other}”.")
+            )
+        for row in (row for row in rows if not self._other_center(row)):
             by_name[Name(row.cells.get("slide", "").replace("\\", "/")).name.casefold()].append(row)
         known: dict[str, list[Slide]] = defaultdict(list)
         own = self._intake.study.study_slides.filter(center=self._center)
@@ -129,11 +137,6 @@ class FolderImport:
                 self._fail(name, error)
 
     def _take(self, name: str, row: Row, found: Recognised, folder: Path, zipped_in: Name | None) -> None:
-        if (stated := row.text("center")) and short_name(stated) not in (
-            self._center.slug,
-            short_name(self._center.name[:50]),
-        ):
-            raise InvalidInput(f"The manifest gives it to “{stated}”, but this import is for “{self._center.slug}”.")
         outlines = None
         if listed := self._details.outlines_of(row):
             is_zipped = zipped_in and listed.is_relative_to(zipped_in)
@@ -141,6 +144,12 @@ class FolderImport:
                 folder / listed.relative_to(zipped_in or "") if is_zipped else self._root / listed
             )
         self._intake.take(name, row, lambda: self._center, found, outlines)
+
+    def _other_center(self, row: Row) -> str:
+        """The center that a row states, unless that is this import's."""
+        stated = row.cells.get("center", "")
+        is_own = slugify(stated, True) in (self._center.slug, slugify(self._center.name, True))
+        return "" if is_own or stated.casefold() in NO_VALUE else stated
 
     def _report_others(self, files: Iterable[Path]) -> None:
         for file in sorted(files):

@@ -15,7 +15,7 @@ from webapp.centers.models import Center, User
 from webapp.intake import uploads
 from webapp.intake.archive_folders import confined, folders_of
 from webapp.intake.details import Details, Name
-from webapp.intake.folder_import import COMPANIONS, FolderImport, with_zipped
+from webapp.intake.folder_import import COMPANIONS, NOT_LISTED, FolderImport, with_zipped
 from webapp.intake.manifest import SUFFIXES, Manifest, read_manifest
 from webapp.intake.models import Import, Outcome, Upload
 from webapp.intake.registration import Intake, Report
@@ -38,6 +38,8 @@ class Request:
     stain: str = ""
     diagnosis: str = ""
     mpp: str = ""
+    approved: bool = False
+    exhaustive: bool = False
 
     @property
     def form(self) -> dict[str, str]:
@@ -57,6 +59,8 @@ def start_import(actor: User, study: Study, center_id: int | None, request: Requ
         raise InvalidInput("Choose the center that the slides belong to.")
     if center != actor.center and (request.folder or not actor.is_superuser):
         raise NotAllowed("You can add slides only for your own center.")
+    if request.approved:
+        require_role(actor, study, Role.ADMIN)
     waiting = list(uploads.waiting_uploads(actor, study))
     taken = [upload for upload in waiting if not request.folder or upload.name == request.manifest]
     if unfinished := [upload.name for upload in taken if upload.offset < upload.length]:
@@ -81,20 +85,25 @@ def preview(actor: User, study: Study, request: Request) -> dict[str, object]:
         manifests += [name for name in files if name.suffix.lower() in SUFFIXES]
     names = with_zipped(files)
     slides = named_like_slides(names)
-    details = Details(
-        request.form, request.pattern, _manifest(request, waiting, root, actor.center), names, set(slides)
-    )
+    manifest = _manifest(request, waiting, root, actor.center)
+    details = Details(request.form, request.pattern, manifest, names, set(slides))
     rows = []
     for name in slides[:PREVIEWED_SLIDES]:
         shown = {"file": str(name), "patient": "", "stain": "", "diagnosis": "", "problem": ""}
         try:
             row = details.of(name, [name.parent] if name.suffix.lower() == ".dcm" else name.parents)
-            shown |= _cells(row) if row else {"problem": "The manifest does not list it."}
+            shown |= _cells(row) if row else {"problem": NOT_LISTED}
         except InvalidInput as error:
             shown["problem"] = str(error)
         rows.append(shown)
     is_partial = len(slides) > PREVIEWED_SLIDES or len(files) == PREVIEWED_FILES
-    return {"rows": rows, "is_partial": is_partial, "manifests": list(map(str, manifests[:100]))}
+    has_outlines = bool(manifest and any(row.cells.get("annotations") for row in manifest.rows))
+    return {
+        "rows": rows,
+        "is_partial": is_partial,
+        "has_outlines": has_outlines,
+        "manifests": list(map(str, manifests[:100])),
+    }
 
 
 def _cells(row: Row) -> dict[str, str]:
@@ -141,7 +150,7 @@ def run_import(run: Run) -> dict[str, int]:
     actor, request, sent = run.job.created_by, Request(**batch.request), list(batch.uploads.all())
     assert actor is not None
     if batch.request:
-        intake = _RecordedIntake(actor, run.job.study, run.scratch, saving=run.saving)
+        intake = _RecordedIntake(actor, run.job.study, run.scratch, request.approved, request.exhaustive, run.saving)
         intake.batch = batch
         folder = _folder(actor, run.job.study, request)
         allowed = folders_of(batch.center) if folder else None

@@ -15,11 +15,14 @@ from ml.slides.opening import open_slide
 from webapp.annotations.ledger import Ledger, ledger_of
 from webapp.annotations.models import COMPLETE, Annotation
 from webapp.annotations.review import open_round
+from webapp.annotations.sight import Sight
 from webapp.annotations.states import UNSETTLED, Action, State
 from webapp.centers.audit import record
 from webapp.centers.models import User
 from webapp.slides.files import source_of
 from webapp.slides.models import Slide, StudySlide
+from webapp.studies.access import require_role
+from webapp.studies.models import Role
 
 FROM_A_FILE, MANIFEST = "file-", "a manifest"  # no browser can name itself so
 Drawn = tuple[str, Shape | Spots]
@@ -48,7 +51,10 @@ def import_outlines(
     """For a manifest's row: make the slide's imported outlines those of the file. Gives the changes, and remarks."""
     marks = marks_on(study_slide.slide, read_outline_file(path))
     in_file = keyed(_usable(study_slide, marks))
-    with ledger_of(actor, study_slide) as ledger:
+    if approved:  # agreed elsewhere, so they are nobody's own work here
+        require_role(actor, study_slide.study, Role.ADMIN)
+        Sight(actor, study_slide).require_unblinded()
+    with ledger_of(None if approved else actor, study_slide) as ledger:
         earlier = imported_before(ledger)
         # What people have changed or deleted here since is theirs, and stays so.
         by_manifest = ledger.sight.annotations.filter(versions__number=F("version"), versions__editor=MANIFEST)

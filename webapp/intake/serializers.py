@@ -35,6 +35,8 @@ class ImportSourceSerializer(serializers.Serializer[Any]):
 
 class StartImportSerializer(ImportSourceSerializer):
     center = id_field(default=None, help_text="Your own, unless a site admin uploads for another.")
+    approved = serializers.BooleanField(default=False, help_text="The manifest's outlines are agreed. For admins.")
+    exhaustive = serializers.BooleanField(default=False, help_text="Each of its outline files marks every lesion.")
 
 
 class PreviewRowSerializer(serializers.Serializer[Any]):
@@ -48,6 +50,7 @@ class PreviewRowSerializer(serializers.Serializer[Any]):
 class PreviewSerializer(serializers.Serializer[Any]):
     rows = PreviewRowSerializer(many=True)
     is_partial = serializers.BooleanField()
+    has_outlines = serializers.BooleanField(help_text="The manifest names outline files.")
     manifests = serializers.ListField(child=serializers.CharField(), help_text="Files that could be one.")
 
 

@@ -1,6 +1,7 @@
 import {
   Alert,
   Button,
+  Checkbox,
   FileButton,
   Group,
   NativeSelect,
@@ -24,6 +25,7 @@ import { allSent, forget } from "./transfers";
 import { useUploads } from "./Uploads";
 
 const BLANK = { patient: "", stain: "", diagnosis: "", mpp: "", pattern: "" };
+const NO_CLAIMS = { approved: false, exhaustive: false };
 
 function usePreview(body: Schema<"ImportSourceRequest">, enabled: boolean) {
   const study = useStudy();
@@ -73,9 +75,11 @@ export function DetailsForm({ folder, isReady }: { folder: string; isReady: bool
   const [typed, setTyped] = useState(BLANK);
   const [settled] = useDebouncedValue(typed, 300);
   const [chosen, setChosen] = useState<string>();
+  const [claims, setClaims] = useState(NO_CLAIMS);
   const manifests = usePreview({ folder }, isReady).data?.manifests ?? [];
   const manifest = [...manifests, ""].find((name) => name === chosen) ?? (manifests.length === 1 ? manifests[0] : "");
   const preview = usePreview({ ...settled, folder, manifest }, isReady);
+  const hasOutlines = isReady && preview.data?.has_outlines;
   const start = useMutation({
     async mutationFn() {
       await allSent(study.id);
@@ -84,10 +88,17 @@ export function DetailsForm({ folder, isReady }: { folder: string; isReady: bool
         api.POST("/api/studies/{study_id}/imports/preview", { ...inStudy(study), body: { folder } }),
       );
       const only = chosen === undefined && arrived.manifests.length === 1 ? arrived.manifests[0] : "";
-      const body = { ...typed, folder, manifest: manifest || only, center: (!folder && Number(center)) || undefined };
+      const body = {
+        ...typed,
+        ...(hasOutlines && claims),
+        folder,
+        manifest: manifest || only,
+        center: (!folder && Number(center)) || undefined,
+      };
       await api.POST("/api/studies/{study_id}/imports", { ...inStudy(study), body });
       forget(study.id);
       setTyped({ ...BLANK, pattern: typed.pattern }); // or the next slides would go to this patient
+      setClaims(NO_CLAIMS);
       await refresh("jobs", "uploads");
     },
   });
@@ -99,6 +110,9 @@ export function DetailsForm({ folder, isReady }: { folder: string; isReady: bool
       value={typed[name]}
       onChange={(event) => setTyped({ ...typed, [name]: event.target.value })}
     />
+  );
+  const claim = (name: keyof typeof NO_CLAIMS, label: string) => (
+    <Checkbox label={label} checked={claims[name]} onChange={() => setClaims({ ...claims, [name]: !claims[name] })} />
   );
   return (
     <Stack gap="sm">
@@ -143,6 +157,10 @@ export function DetailsForm({ folder, isReady }: { folder: string; isReady: bool
             </FileButton>
           </Group>
         </SimpleGrid>
+        {hasOutlines && claim("exhaustive", "Each of its outline files marks every lesion of its slide")}
+        {hasOutlines &&
+          study.role === "admin" &&
+          claim("approved", "Its outlines are already agreed, and need no review here")}
       </fieldset>
       {isReady && preview.error && <Alert color="red">{preview.error.message}</Alert>}
       {isReady && preview.data && <Preview {...preview.data} />}
