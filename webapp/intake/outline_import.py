@@ -82,12 +82,12 @@ def import_outlines(
         if new or dropped or is_newly_stated:
             open_round(ledger)
     counts = {
-        "outlines added": len(new),
+        f"outline{'s' * (len(new) > 1)} added": len(new),
         "repaired": sum(mark.was_repaired for mark in marks) if new else 0,
-        "outlines no longer in the file": len(dropped),
-        "approved": len(agreed),
+        "no longer in the file": len(dropped),
     }
-    changes = [f"{count} {what}" for what, count in counts.items() if count] + ["marked exhaustive"] * is_newly_stated
+    changes = [f"{count} {what}" for what, count in counts.items() if count]
+    changes += ["every lesion marked"] * is_newly_stated + ["taken as agreed"] * bool(agreed)
     lines = sum(mark.shape is None for mark in marks)
     return changes, [f"{lines} lines or rulers left out"] * bool(lines)
 

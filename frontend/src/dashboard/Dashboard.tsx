@@ -57,6 +57,7 @@ function Centers({ centers }: Schema<"Dashboard">) {
   });
   return (
     <Section title="Slides by center">
+      {rows.length === 0 && <Text size="sm">The study has no slides yet.</Text>}
       <Table withRowBorders={false} data={{ body: rows }} />
       <Group gap="sm" mt="xs" style={{ rowGap: 2 }}>
         {Object.values(STAGES).map(({ label, color }) => (
@@ -133,6 +134,7 @@ function Figures(figures: Schema<"Dashboard">) {
         </Section>
       </SimpleGrid>
       <Section title="People">
+        {people.length === 0 && <Text size="sm">An admin adds members under Settings.</Text>}
         <Table
           data={{
             head: [

@@ -1,10 +1,10 @@
 import { Anchor, Button, Group, NativeSelect, Stack, Text } from "@mantine/core";
-import { type ReactNode, useState } from "react";
+import { useState, type ReactNode } from "react";
 import { Link } from "react-router";
 import { api } from "../api/client";
 import { CurrentJobs } from "../jobs/CurrentJobs";
-import { rowOfModel, SideBySide } from "../models/SideBySide";
 import { about, useAction, useModels, useStory } from "../models/models";
+import { rowOfModel, SideBySide } from "../models/SideBySide";
 import { count } from "../shared/format";
 import { Section } from "../shared/Section";
 
@@ -19,9 +19,12 @@ export function Rounds({ accepted, children }: { accepted: number; children: Rea
     return (
       models && (
         <>
-          <Anchor component={Link} to="../models">
-            Train a model first
-          </Anchor>
+          <Text size="sm">
+            Hard negatives are a model's false alarms, from which it can learn.{" "}
+            <Anchor size="sm" underline="always" component={Link} to="../models">
+              Train a model first.
+            </Anchor>
+          </Text>
           {children}
         </>
       )

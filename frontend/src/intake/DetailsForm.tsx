@@ -15,7 +15,7 @@ import {
 import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { useSearchParams } from "react-router";
+import { Link, useSearchParams } from "react-router";
 import { answer, api, type Schema } from "../api/client";
 import { refresh } from "../api/queryClient";
 import { centerOptions, useCenters } from "../people/centers";
@@ -27,10 +27,10 @@ import { useUploads } from "./Uploads";
 const BLANK = { patient: "", stain: "", diagnosis: "", mpp: "", pattern: "" };
 const NO_CLAIMS = { approved: false, exhaustive: false };
 
-function usePreview(body: Schema<"ImportSourceRequest">, enabled: boolean) {
+function usePreview(key: unknown[], body: Schema<"ImportSourceRequest">, enabled: boolean) {
   const study = useStudy();
   return useQuery({
-    queryKey: ["uploads", study.id, "preview", body],
+    queryKey: [...key, study.id, body],
     queryFn: () => answer(api.POST("/api/studies/{study_id}/imports/preview", { ...inStudy(study), body })),
     placeholderData: keepPreviousData,
     enabled,
@@ -76,9 +76,10 @@ export function DetailsForm({ folder, isReady }: { folder: string; isReady: bool
   const [settled] = useDebouncedValue(typed, 300);
   const [chosen, setChosen] = useState<string>();
   const [claims, setClaims] = useState(NO_CLAIMS);
-  const manifests = usePreview({ folder }, isReady).data?.manifests ?? [];
+  const found = usePreview(["uploads"], { folder }, isReady);
+  const manifests = found.data?.manifests ?? [];
   const manifest = [...manifests, ""].find((name) => name === chosen) ?? (manifests.length === 1 ? manifests[0] : "");
-  const preview = usePreview({ ...settled, folder, manifest }, isReady);
+  const preview = usePreview(["preview", found.dataUpdatedAt], { ...settled, folder, manifest }, isReady);
   const hasOutlines = isReady && preview.data?.has_outlines;
   const start = useMutation({
     async mutationFn() {
@@ -120,6 +121,7 @@ export function DetailsForm({ folder, isReady }: { folder: string; isReady: bool
         {person.is_site_admin && !folder && (
           <NativeSelect
             label="Center that owns the slides"
+            description={centers.length === 0 && <Link to="/people">Add your hospital first</Link>}
             data={centerOptions(centers, "Choose a center")}
             value={center}
             onChange={(event) => setCenter(event.target.value)}
@@ -163,7 +165,7 @@ export function DetailsForm({ folder, isReady }: { folder: string; isReady: bool
           claim("approved", "Its outlines are already agreed, and need no review here")}
       </fieldset>
       {isReady && preview.error && <Alert color="red">{preview.error.message}</Alert>}
-      {isReady && preview.data && <Preview {...preview.data} />}
+      {isReady && !isSending && preview.data && <Preview {...preview.data} />}
       <Group justify="space-between" wrap="nowrap">
         <Text size="xs" c="gray.7">
           Patient numbers and file names are shown only to the owning center. A slide with no patient neither trains nor

@@ -8,6 +8,7 @@ const AT_ONCE = 2; // of the browser's six connections, so that tiles have the r
 const PIECE_BYTES = 32 * 2 ** 20;
 const RETRY_DELAYS = [0, 1000, ...Array<number>(1200).fill(3000)]; // an hour; any progress starts it anew
 const CLUTTER = /(^|\/)(\.|~\$|__MACOSX\/|Thumbs\.db$|desktop\.ini$)/i;
+const MANIFEST = /\.(csv|tsv|xlsx)$/i; // sent first, so that the form can ask about it meanwhile
 
 export interface Transfer {
   studyId: number;
@@ -66,7 +67,10 @@ function start(transfer: Transfer) {
       return isPassing;
     },
     onProgress: (sent) => set({ sent, state: "sending" }),
-    onSuccess: () => set({ sent: transfer.file.size, state: "sent" }),
+    onSuccess() {
+      set({ sent: transfer.file.size, state: "sent" });
+      if (MANIFEST.test(transfer.name)) void refresh("uploads");
+    },
     onError: (error) => set({ state: "failed", error: reason(error) }),
   });
   transfer.upload.start();
@@ -76,7 +80,7 @@ function start(transfer: Transfer) {
 export function send(studyId: number, files: (File & { path?: string })[], waiting: Schema<"Upload">[]) {
   const begun = new Map(waiting.map((upload) => [`${upload.name} ${upload.length} ${upload.modified}`, upload]));
   const mine = new Map(transfers.filter((other) => other.studyId === studyId).map((other) => [other.name, other]));
-  for (const file of files) {
+  for (const file of files.toSorted((a, b) => Number(MANIFEST.test(b.name)) - Number(MANIFEST.test(a.name)))) {
     const name = (file.path || file.webkitRelativePath || file.name).replace(/^\.?\//, "");
     const earlier = mine.get(name);
     if (CLUTTER.test(name) || (earlier && isUnderWay(earlier) && earlier.file.size === file.size)) continue;

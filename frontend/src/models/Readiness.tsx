@@ -22,8 +22,9 @@ export function Shortfall({ forTraining }: { forTraining: Need[] }) {
   return (
     forTraining.length > 0 && (
       <Alert color="orange" p="xs">
-        There are only {listed(forTraining)}. A model made now is exploratory: it gives heatmaps, but calls no slide
-        positive or negative.
+        {forTraining[0]?.what === "patients" && forTraining[0].has === 0
+          ? "There is nothing to learn from yet. Add slides, and have their outlines approved."
+          : `There are only ${listed(forTraining)}. A model made now is exploratory: it gives heatmaps, but calls no slide positive or negative.`}
       </Alert>
     )
   );

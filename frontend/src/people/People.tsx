@@ -29,7 +29,7 @@ function Centers({ centers }: { centers: Schema<"Center">[] }) {
   return (
     <Section title="Centers" actions={usePerson().is_site_admin && add}>
       {centers.length === 0 ? (
-        <Text size="sm">Add your hospital here. Importing a manifest also adds the centers that it names.</Text>
+        <Text size="sm">Slides and people belong to a center. Add your hospital here.</Text>
       ) : (
         <Table
           data={{

@@ -2,6 +2,8 @@ import { boxOf, partsOf, pointsOf, regionUrl, type Box, type Geometry } from "./
 
 const NARROWEST_PX = 256;
 const MOST_PIXELS = 640;
+/** Around a line, so that a dark one shows on dark tissue. */
+export const CASING = "#ffffffb0";
 
 export interface Drawn {
   geometry: Geometry;
@@ -35,17 +37,19 @@ export function Crop({ slideId, shapes, box, label }: { slideId: number; shapes:
       style={{ display: "block", width: "100%", background: "#f3f3f3" }}
     >
       <image href={regionUrl(slideId, halvings, x, y, side)} {...square} />
-      {shapes.map(({ geometry, colour, isDashed }, index) => (
-        <path
-          key={index}
-          d={pathOf(geometry, wanted / 40)}
-          fill="none"
-          stroke={colour}
-          strokeWidth={2}
-          strokeDasharray={isDashed ? "5 4" : undefined}
-          vectorEffect="non-scaling-stroke"
-        />
-      ))}
+      {shapes.flatMap(({ geometry, colour, isDashed }, index) =>
+        [CASING, colour].map((stroke, layer) => (
+          <path
+            key={`${index} ${layer}`}
+            d={pathOf(geometry, wanted / 40)}
+            fill="none"
+            stroke={stroke}
+            strokeWidth={layer ? 2 : 3.5}
+            strokeDasharray={isDashed ? "5 4" : undefined}
+            vectorEffect="non-scaling-stroke"
+          />
+        )),
+      )}
     </svg>
   );
 }

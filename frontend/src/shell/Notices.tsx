@@ -37,9 +37,22 @@ export function Notices() {
             variant="subtle"
             color="gray"
             c="dark"
+            px="xs"
+            flex="none"
+            aria-label={`Notifications, ${unread.length} unread`}
+            title="Notifications"
             rightSection={unread.length > 0 && <Badge variant="filled">{unread.length}</Badge>}
           >
-            Notifications
+            <svg
+              viewBox="0 0 24 24"
+              width={20}
+              fill="none"
+              stroke="currentColor"
+              strokeWidth={1.7}
+              strokeLinejoin="round"
+            >
+              <path d="M4 17h16l-2-3v-4a6 6 0 0 0-12 0v4zM10 20a2.5 2.5 0 0 0 4 0" />
+            </svg>
           </Button>
         </Menu.Target>
         <Menu.Dropdown>

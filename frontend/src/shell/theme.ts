@@ -1,4 +1,4 @@
-import { createTheme, type CSSVariablesResolver, darken } from "@mantine/core";
+import { createTheme, darken, type CSSVariablesResolver } from "@mantine/core";
 
 export const theme = createTheme({
   primaryColor: "indigo",
@@ -6,7 +6,7 @@ export const theme = createTheme({
   defaultRadius: "sm",
   components: {
     Badge: { defaultProps: { variant: "light", radius: "sm", tt: "none", fw: 600 } },
-    Modal: { defaultProps: { closeButtonProps: { "aria-label": "Close" } } },
+    Modal: { defaultProps: { closeButtonProps: { "aria-label": "Close" } }, styles: { title: { fontWeight: 600 } } },
     Pagination: {
       defaultProps: { getControlProps: (control: string) => ({ "aria-label": `To the ${control} page` }) },
     },
@@ -14,11 +14,14 @@ export const theme = createTheme({
   },
 });
 
-/** Mantine's text on a tinted badge or alert falls short of a contrast of 4.5. */
+/** Mantine's dimmed text, and that on a tinted badge or alert, falls short of a contrast of 4.5. */
 export const darkerText: CSSVariablesResolver = ({ colors }) => ({
   variables: {},
-  light: Object.fromEntries(
-    Object.entries(colors).map(([name, shades]) => [`--mantine-color-${name}-light-color`, darken(shades[9], 0.3)]),
-  ),
+  light: {
+    "--mantine-color-dimmed": colors.gray[7],
+    ...Object.fromEntries(
+      Object.entries(colors).map(([name, shades]) => [`--mantine-color-${name}-light-color`, darken(shades[9], 0.3)]),
+    ),
+  },
   dark: {},
 });

@@ -40,9 +40,11 @@ export function SelectionBar({ slides, isBin, total, onSelectAll, onClear }: Pro
         <Text size="sm" fw={600}>
           {some} selected
         </Text>
-        <Button variant="subtle" onClick={onSelectAll}>
-          Select {total > MOST_SELECTED ? `the first ${MOST_SELECTED}` : `all ${total}`}
-        </Button>
+        {slides.length < Math.min(total, MOST_SELECTED) && (
+          <Button variant="subtle" onClick={onSelectAll}>
+            Select {total > MOST_SELECTED ? `the first ${MOST_SELECTED}` : `all ${total}`}
+          </Button>
+        )}
         <Button variant="subtle" onClick={onClear} mr="auto">
           Clear
         </Button>

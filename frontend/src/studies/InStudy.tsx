@@ -48,7 +48,7 @@ export function StudyPage(props: ComponentProps<typeof Page>) {
   const navigation = (
     <Group component="nav" gap={2} wrap="nowrap" miw={0}>
       <Divider orientation="vertical" mr="sm" />
-      <Text fw={600} mr="md" truncate maw={300}>
+      <Text fw={600} mr="md" truncate maw={400} title={study.name}>
         {study.name}
       </Text>
       {tabs.map((tab) => {
@@ -57,7 +57,7 @@ export function StudyPage(props: ComponentProps<typeof Page>) {
         return (
           <Button
             key={tab}
-            px="xs"
+            px={8}
             flex="none"
             component={Link}
             to={path}

@@ -1,4 +1,4 @@
-import { Anchor, Button, NativeSelect, Table, Text, TextInput } from "@mantine/core";
+import { Anchor, Autocomplete, Button, NativeSelect, Table, Text } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 
 import { Link } from "react-router";
@@ -39,20 +39,15 @@ export function Members() {
       button={{ variant: "default" }}
       onSubmit={({ text }) => setRole({ username: text("username"), role: text("role") as Role })}
     >
-      <TextInput
+      <Autocomplete
         name="username"
         label="Username"
         description="They will see every slide of the study."
-        list="outsiders"
+        data={outsiders?.map(({ username }) => username)}
         autoComplete="off"
         required
         data-autofocus
       />
-      <datalist id="outsiders">
-        {outsiders?.map(({ username, display_name }) => (
-          <option key={username} value={username} label={display_name} />
-        ))}
-      </datalist>
       {managesPeople && (
         <Text size="sm">
           Someone with no account yet is first added under{" "}

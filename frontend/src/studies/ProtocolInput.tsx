@@ -28,7 +28,7 @@ export function ProtocolInput({ initial }: { initial?: string }) {
     <>
       {initial === undefined && builtIn && (
         <NativeSelect
-          label="Start from"
+          label="Protocol to start from"
           data={[
             ...Object.entries(builtIn).map(([value, text]) => ({
               value,
@@ -40,7 +40,7 @@ export function ProtocolInput({ initial }: { initial?: string }) {
         />
       )}
       <FileInput
-        label="Protocol file"
+        label="Or a protocol file"
         placeholder="Choose a .toml file, or edit the text below"
         accept=".toml"
         onChange={(file) => void file?.text().then(setSource)}

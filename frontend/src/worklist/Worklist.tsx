@@ -138,8 +138,7 @@ export function Worklist() {
             {count === 0 && (
               <Empty title={list.empty}>
                 {list.value === "open" &&
-                  !!counts?.unscreened &&
-                  "Slides appear here, most suspect first, once an admin has screened them."}
+                  "Slides appear here, most suspect first, once an admin has promoted a model and screened them."}
               </Empty>
             )}
             {results.map((row) => (

@@ -6,6 +6,7 @@ import VectorSource from "ol/source/Vector";
 import type { Style } from "ol/style";
 import { useEffect, useEffectEvent, useMemo, useState } from "react";
 import type { Outline } from "../../annotations/workbench";
+import { CASING } from "../../shared/Crop";
 import { pointsOf } from "../../shared/geometry";
 import { toMap } from "../map/frame";
 import { lineStyle } from "../map/useHighlight";
@@ -17,10 +18,11 @@ const REACH_PX = 9; // of a click, to a point
 
 /** Solid when approved, dashed while unsettled, and thin and dotted when rejected or to be removed. */
 function styleOf(colour: string, state: Outline["state"], isFilled: boolean, isSmall: boolean) {
-  if (state === "rejected") return lineStyle("#495057", 1, [2, 5]);
-  if (isSmall) return lineStyle(colour, 1);
-  if (state === "removal_proposed") return lineStyle(colour, 1.5, [2, 5]);
-  return lineStyle(colour, 2.5, state === "approved" ? undefined : [8, 7], isFilled ? `${colour}40` : undefined);
+  if (state === "rejected") return [lineStyle("#495057", 1, [2, 5])];
+  if (isSmall) return [lineStyle(colour, 1)];
+  if (state === "removal_proposed") return [lineStyle(colour, 1.5, [2, 5])];
+  const dashes = state === "approved" ? undefined : [8, 8];
+  return [lineStyle(CASING, 4.5, dashes, isFilled ? `${colour}40` : undefined), lineStyle(colour, 2.5, dashes)];
 }
 
 const outlineOf = (feature: { get: (name: string) => unknown }) => feature.get("outline") as Outline;
@@ -30,7 +32,7 @@ export function useOutlineLayer(isFilled: boolean) {
   const { map, shown, labels, tool, selected, select } = useBench();
   const [source] = useState(() => new VectorSource<Feature>());
   const layer = useMemo(() => {
-    const styles = new Map<string, Style>();
+    const styles = new Map<string, Style[]>();
     // An image layer pans smoothly with many thousands of outlines.
     return new VectorImageLayer({
       source,
