@@ -209,7 +209,7 @@ def test_two_rounds_between_two_accounts(admin, new_page):
 
     open_slide(reviewer, BLANK)
     press(reviewer, "w")
-    expect(reviewer.get_by_label("Selected outline")).to_contain_text("Changed since the last round")
+    expect(reviewer.get_by_label("Selected outline")).to_contain_text("Changed from the dotted line")
     press(reviewer, "a")
     expect(reviewer.get_by_label("Selected outline")).to_contain_text("New since the last round")
     press(reviewer, "a")

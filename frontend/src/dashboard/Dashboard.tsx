@@ -52,7 +52,7 @@ function Centers({ centers }: Schema<"Dashboard">) {
         {bar}
         <Text size="xs">{counted.join(", ")}</Text>
       </>,
-      `${stages.agreed ?? 0} of ${total} agreed`,
+      count(total, "slide").replace(" ", "\u00a0"),
     ];
   });
   return (

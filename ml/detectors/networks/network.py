@@ -48,6 +48,13 @@ def drift(log_chances: Tensor, teachers: Tensor) -> Tensor:
     return nn.functional.kl_div(log_chances, teachers, reduction="none", log_target=True).sum(1).mean()
 
 
+def draw_back(network: nn.Module, start: nn.Module, share: float) -> None:
+    """Weights fitted to a few patients carry over better to new ones when blended with those they started from."""
+    for tensor, starting in zip(network.state_dict().values(), start.state_dict().values(), strict=True):
+        if tensor.is_floating_point():
+            tensor.lerp_(starting, share)
+
+
 class TorchEngine:
     """The network on a GPU where there is one, in mixed precision."""
 

@@ -11,7 +11,7 @@ from sklearn.utils.class_weight import compute_sample_weight
 
 from ml.detectors.interface import TrainingRequest
 from ml.detectors.networks.backbones import freeze_first_stage
-from ml.detectors.networks.network import TorchEngine, drift
+from ml.detectors.networks.network import TorchEngine, draw_back, drift
 from ml.detectors.patch_classifier.examples import Place, examples_at
 from ml.detectors.patch_classifier.network import PatchNetwork
 from ml.detectors.patch_classifier.recipes import LAYOUT, Recipe
@@ -68,10 +68,5 @@ def train_network(
     )
     lesson = Lesson(network, groups, batches.batch, loss, validation_loss)
     curve = fit(lesson, Schedule(steps, request.minutes * 60), device, progress, request.checkpoint)
-    # Features fitted to a few patients carry over better to new ones when drawn back toward where they started.
-    for tensor, starting in zip(
-        network.backbone.state_dict().values(), teacher.backbone.state_dict().values(), strict=True
-    ):
-        if tensor.is_floating_point():
-            tensor.lerp_(starting, recipe.starting_share)
+    draw_back(network.backbone, teacher.backbone, recipe.starting_share)
     return curve

@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 
 from ml.detectors.networks.backbones import freeze_first_stage
-from ml.detectors.networks.network import drift
+from ml.detectors.networks.network import draw_back, drift
 from ml.detectors.segmenter.network import CellNetwork
 from ml.detectors.segmenter.sources import Sources, pools_for
 from ml.progress import Curve, Progress
@@ -29,6 +29,7 @@ class Course:
     seconds: float  # for each network
     share: float = 1  # of the recipe's learning rates and steps
     distils: bool = False
+    starting_share: float = 0  # of the starting weights, blended back in after training
 
 
 def train_network(network: CellNetwork, course: Course, checkpoint: Path | None, progress: Progress) -> Curve:
@@ -70,4 +71,6 @@ def train_network(network: CellNetwork, course: Course, checkpoint: Path | None,
     lesson = Lesson(
         network, groups, sampler(course.training, batch_size, step.stain_strength).batch, loss, validation_loss
     )
-    return fit(lesson, Schedule(steps, course.seconds, tolerance=step.tolerance), device, progress, checkpoint)
+    curve = fit(lesson, Schedule(steps, course.seconds, tolerance=step.tolerance), device, progress, checkpoint)
+    draw_back(network, teacher, course.starting_share)
+    return curve

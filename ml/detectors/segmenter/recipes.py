@@ -50,6 +50,7 @@ class Recipe:
     replays: bool = True
     calibration_share: float = 0.5  # of the learning rates and of the steps
     refining_share: float = 0.5
+    parents_share: float = 0.5  # of its weights, blended back in after hard negatives
     least_threshold: float = 0.25  # of cells. Where validation has little healthy epithelium, F1 would take all
     calls_by_ratio: bool = False
 
@@ -90,6 +91,7 @@ PUBLISHED = Recipe(
     matches_colours=False,
     replays=False,
     refining_share=10 / 250,
+    parents_share=0,
     least_threshold=0,
     calls_by_ratio=True,
 )

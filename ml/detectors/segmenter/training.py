@@ -58,7 +58,8 @@ def train(
     taught = tasks[-1:] if fitting.is_refining else tasks
     share = recipe.refining_share if fitting.is_refining else recipe.calibration_share if calibration else 1
     seconds = request.minutes * 60 / len(taught)
-    course = Course(next(sources), next(sources), labels, request.seed, seconds, share, fitting.distils)
+    starting_share = recipe.parents_share if fitting.is_refining else 0
+    course = Course(next(sources), next(sources), labels, request.seed, seconds, share, fitting.distils, starting_share)
     _require_every_class(tasks, course.training)
     curve: Curve = []
     for number, task in enumerate(taught):

@@ -52,7 +52,7 @@ function Details({ item }: { item: Outline }) {
     <>
       {isChanged(item, workbench) && history && (
         <Badge color="grape">
-          {earlier ? "Changed since the last round (it was as dotted)" : "New since the last round"}
+          {earlier ? "Changed from the dotted line" : "New since the last round"}
         </Badge>
       )}
       {conflicts.length > 0 && (
