@@ -1,6 +1,7 @@
 """An example picture for each label: the outline that a reviewer chose, or else an approved one of a telling size."""
 
 import math
+
 from django.db import transaction
 from django.db.models import QuerySet
 
@@ -30,10 +31,7 @@ def _telling(outlines: QuerySet[Annotation]) -> Annotation | None:
 def examples_for(user: User, study: Study) -> list[Annotation]:
     seen = _candidates(study).exclude(study_slide__slide__in=blinded_slides(user)).select_related("study_slide")
     chosen = {item.label: item for item in seen.filter(is_example=True)}
-    found = (
-        chosen.get(label.name) or _telling(seen.filter(label=label.name))
-        for label in study.protocol.rules.labels
-    )
+    found = (chosen.get(label.name) or _telling(seen.filter(label=label.name)) for label in study.protocol.rules.labels)
     return [item for item in found if item]
 
 

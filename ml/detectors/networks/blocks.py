@@ -56,7 +56,8 @@ def plan_blocks(wanted: NDArray[np.bool_], layout: Layout) -> list[Box]:
             halves = cover(box._replace(bottom=cut)) + cover(box._replace(top=cut))
         return [box] if fits and layout.cost(box) <= layout.cost(*halves) else halves
 
-    return cover(Box(0, 0, wanted.shape[1], wanted.shape[0]))
+    # Largest first, so that an engine sets its memory aside once.
+    return sorted(cover(Box(0, 0, wanted.shape[1], wanted.shape[0])), key=layout.cost, reverse=True)
 
 
 def read_blocks(grid: PatchGrid, boxes: list[Box], layout: Layout) -> Iterator[Block]:

@@ -41,11 +41,11 @@ class Forest:
 
     def predict(self, features: NDArray[np.float32]) -> NDArray[np.float32]:
         """The score of each row of features."""
-        rows = np.arange(len(features))[:, None]
+        starts = np.arange(len(features))[:, None] * features.shape[1]  # flat indices are twice as quick
         nodes = np.tile(self.roots, (len(features), 1))
         while True:
-            goes_right = features[rows, self.feature[nodes]] > self.threshold[nodes]
-            following = self.children[nodes, goes_right.astype(np.intp)]
+            goes_right = features.take(starts + self.feature.take(nodes)) > self.threshold.take(nodes)
+            following = self.children.take(2 * nodes + goes_right)
             if np.array_equal(following, nodes):
                 return np.asarray(self.positive_share[nodes].mean(1), np.float32)
             nodes = following
