@@ -58,6 +58,6 @@ def encode_jpeg(pixels: Pixels) -> bytes:
 
 
 def _shown_pixels(slide: Slide, box: Box, downsample: float) -> Pixels:
-    pixels = slide.read_region(box, downsample)
+    pixels = slide.read_for_display(box, downsample)
     correct = correction_for(slide.colour_profile)
     return correct(pixels) if correct else pixels

@@ -28,7 +28,7 @@ Pixels = NDArray[np.uint8]  # height x width x RGB, as the scanner stored it
 GLASS = 243
 PLAUSIBLE_MPP = (0.05, 10.0)  # 72 and 96 dpi, and values 100 times off, fall outside
 LEVEL_TOLERANCE = 1.01
-DECODER_SHRINKS = (8, 4, 2)  # a JPEG decoder gives these at a fraction of the cost of decoding whole
+DECODER_SHRINKS = (8, 4, 2)  # a decoder gives these at a fraction of the cost of decoding whole
 LARGEST_READ = 4096  # level pixels a side, which bounds memory on slides with no pyramid
 
 
@@ -72,7 +72,7 @@ class Slide(ABC):
     format: str
     levels: tuple[Level, ...]
     mpp: float | None
-    stored: Mapping[int, StoredTiles] = {}  # the levels, by index, whose JPEG tiles can be read directly
+    stored: Mapping[int, StoredTiles] = {}  # the levels, by index, whose tiles can be read directly
     stored_tile_side: int | None = None
     is_tiled = True  # or else any pixel costs decoding them all
     colour_profile: bytes | None = None  # ICC
@@ -103,7 +103,8 @@ class Slide(ABC):
 
     def read_level(self, index: int, box: Box, shrink: int = 1) -> Pixels:
         """Pixels of a box inside a level, or inside that level shrunk by one of the DECODER_SHRINKS."""
-        if index in self.stored and (pixels := self.stored[index].read(box, shrink)) is not None:
+        tiles = self.stored.get(index)
+        if tiles and tiles.is_for_detectors and (pixels := tiles.read(box, shrink)) is not None:
             return pixels
         return _shrunk_to(box, self.decode(index, box.scaled(shrink)))
 
@@ -127,6 +128,17 @@ class Slide(ABC):
         for piece in inside.pieces(largest):
             region[piece.slices_in(box)] = self._read_shrunk(index, piece, shrink)
         return region
+
+    def read_for_display(self, box: Box, downsample: float) -> Pixels:
+        """As `read_region`, but the decoder shrinks whatever it can."""
+        index = self.level_for(downsample)
+        level, tiles = self.levels[index], self.stored.get(index)
+        shrink = downsample / level.downsample
+        if tiles and shrink in DECODER_SHRINKS:
+            is_inside = box == box.within(Box(0, 0, int(level.width // shrink), int(level.height // shrink)))
+            if is_inside and (pixels := tiles.read(box, int(shrink))) is not None:
+                return np.require(pixels, requirements=("C", "W"))
+        return self.read_region(box, downsample)
 
     def _read_shrunk(self, index: int, box: Box, shrink: float) -> Pixels:
         if shrink.is_integer():

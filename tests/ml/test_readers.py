@@ -14,7 +14,7 @@ import pytest
 import tifffile
 from PIL import Image, ImageCms
 
-from ml.errors import InvalidInput, MissingParts, UnreadableSlide
+from ml.errors import InvalidInput, MissingParts, UnreadableRegion, UnreadableSlide
 from ml.progress import Unwatched
 from ml.slides import deepzoom
 from ml.slides.archives import unpack
@@ -26,7 +26,7 @@ from ml.slides.patch_grid import PatchGrid
 from ml.slides.pyramid import build_pyramid, first_missing_downsample
 from ml.slides.slide import GLASS
 from ml.slides.tissue import tissue_patches
-from tests.slides import decoded, picture, pink, write_aperio, write_mrxs, write_slide
+from tests.slides import damage_tile, decoded, picture, pink, write_aperio, write_mrxs, write_slide
 
 PIXELS = picture(2048, 1024)
 IN_CENTIMETRES = {"resolution": (2e4, 2e4), "resolutionunit": "centimeter", "photometric": "rgb"}
@@ -45,8 +45,10 @@ def write_channels(path):
     tifffile.imwrite(path, planes, tile=(256, 256), photometric="minisblack", metadata=axes, ome=True)
 
 
+IN_JPEG_2000 = {"compression": 33005, "compressionargs": {"codecformat": "j2k"}}
 WRITERS = {
     "aperio.svs": (lambda path: write_aperio(path, PIXELS), "OpenSlideReader"),
+    "jpeg2000.svs": (lambda path: write_aperio(path, PIXELS, **IN_JPEG_2000), "OpenSlideReader"),
     "tiled.tiff": (lambda path: write_slide(path, PIXELS, compression="zlib"), "OpenSlideReader"),
     "mirax.mrxs": (lambda path: write_mrxs(path, PIXELS, mpp=0.5), "OpenSlideReader"),
     "jpeg2000.tiff": (lambda path: write_slide(path, PIXELS, compression="jpeg2000"), "LargeImageReader"),
@@ -195,6 +197,25 @@ def test_a_missing_level_equals_openslides_pixels_shrunk(test_data):
     path = test_data / "slides/svs/CMU-1-Small-Region.svs"
     expected = shrunk(np.asarray(openslide.OpenSlide(path).read_region((960, 960), 0, (480, 480)).convert("RGB")), 2)
     assert difference(open_slide(path).stored[0].read(Box(480, 480, 720, 720), 2), expected) < 1
+
+
+def test_real_jpeg_2000_is_shrunk_by_its_decoder_for_display_alone(test_data):
+    slide = open_slide(path := test_data / "slides/svs/luna-jp2k-ycbcr-icc.svs")
+    whole = np.asarray(openslide.OpenSlide(path).read_region((4400, 6200), 0, (1200, 800)))[..., :3]
+    box, expected = Box(2200, 3100, 2800, 3500), shrunk(whole, 2)
+    assert expected.std() > 20
+    assert (
+        difference(slide.read_region(box, 2), expected) < 0.5 < difference(slide.read_for_display(box, 2), expected) < 4
+    )
+
+
+def test_jpeg_2000_that_the_decoder_cannot_shrink_is_left_to_the_reader(tmp_path):
+    ycbcr = write_aperio(tmp_path / "a.svs", PIXELS, **IN_JPEG_2000 | {"compression": 33003})
+    assert open_slide(ycbcr).stored[0].read(Box(0, 0, 100, 100), 2) is None
+    damage_tile(damaged := write_aperio(tmp_path / "b.svs", PIXELS, **IN_JPEG_2000), 0, 1)
+    assert open_slide(damaged).stored[0].read(Box(0, 0, 100, 100), 2) is not None
+    with pytest.raises(UnreadableRegion):
+        open_slide(damaged).read_for_display(Box(100, 0, 200, 100), 2)
 
 
 def test_a_forked_process_opens_its_own_handle(tmp_path):
