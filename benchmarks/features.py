@@ -3,7 +3,6 @@
 import argparse
 import os
 import re
-import shutil
 import statistics
 import tempfile
 import time
@@ -12,11 +11,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from playwright.sync_api import sync_playwright
-
+from benchmarks.browser import browsing
 from benchmarks.generated import write_cohort, write_repeated
 from benchmarks.harness import LAMINA, PROTOCOL, lamina, run
-from benchmarks.site import CSRF, SIGN_IN, Server, serving
+from benchmarks.site import SIGN_IN, Server, serving
 
 PATIENTS, SHAPES, MINUTES = 4, 50, 0.15
 CODINGS = {"0.5 µm/px": (0.5, False), "0.25 µm/px": (0.25, False), "JPEG 2000": (0.5, True)}
@@ -91,19 +89,12 @@ def by_api(server: Server, large: int, scale: int, figures: Figures) -> None:
 
 def by_browser(server: Server, large: int, figures: Figures) -> None:
     """From navigation until the content is there and its pictures have come. The middle of three."""
-    address, cookies = f"http://127.0.0.1:{server.port}", {"sessionid": server.cookie.split("=")[1], "csrftoken": CSRF}
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=os.environ.get("LAMINA_CHROMIUM") or shutil.which("chromium")
-        )
+    with browsing(server) as new_page:
         for feature, (path, content) in PAGES.items():
             times = []
             for _ in range(3):
-                page = browser.new_page(viewport={"width": 1366, "height": 768})
-                page.context.add_cookies(
-                    [{"name": name, "value": value, "url": address} for name, value in cookies.items()]
-                )
-                page.goto(f"{address}/studies/1/{path.format(large=large)}")
+                page = new_page()
+                page.goto(f"/studies/1/{path.format(large=large)}")
                 page.locator(content).first.wait_for()
                 page.wait_for_load_state("networkidle")
                 times.append(

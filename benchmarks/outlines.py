@@ -2,17 +2,17 @@
 
 import argparse
 import os
-import shutil
 import statistics
 import time
 from pathlib import Path
 
 import numpy as np
 import shapely
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page
 
+from benchmarks.browser import browsing
 from benchmarks.harness import lamina
-from benchmarks.site import CSRF, lamina_serving
+from benchmarks.site import lamina_serving
 from ml.outlines.formats import geojson
 from ml.slides.opening import open_slide
 
@@ -52,11 +52,11 @@ def panning(page: Page) -> str:
     return "median {:.0f} ms a frame, 95th percentile {:.0f} ms".format(*np.percentile(gaps, [50, 95]))
 
 
-def measure(page: Page, address: str, count: int) -> None:
+def measure(page: Page, count: int) -> None:
     opened = []
     for _ in range(3):
         page.goto("about:blank")
-        page.goto(f"{address}/studies/1/slides/1", wait_until="commit")
+        page.goto("/studies/1/slides/1", wait_until="commit")
         opened.append(page.evaluate(SHOWN, count > 0))
     print(f"{count} outlines: open in {statistics.median(opened) / 1000:.2f} s")
     page.wait_for_timeout(1000)
@@ -81,19 +81,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("slide", type=Path)
     slide = open_slide(path := parser.parse_args().slide.resolve())
-    with lamina_serving([path]) as server, sync_playwright() as playwright:
-        home, address = Path(os.environ["LAMINA_HOME"]), f"http://127.0.0.1:{server.port}"
-        browser = playwright.chromium.launch(
-            executable_path=os.environ.get("LAMINA_CHROMIUM") or shutil.which("chromium")
-        )
-        page = browser.new_page(viewport={"width": 1366, "height": 768})
-        cookies = {"sessionid": server.cookie.split("=")[1], "csrftoken": CSRF}
-        page.context.add_cookies([{"name": name, "value": value, "url": address} for name, value in cookies.items()])
-        measure(page, address, 0)
+    with lamina_serving([path]) as server, browsing(server) as new_page:
+        home, page = Path(os.environ["LAMINA_HOME"]), new_page()
+        measure(page, 0)
         write_outlines(home / "outlines.geojson", slide.width_px, slide.height_px)
         (home / "outlines.csv").write_text(f'slide,center,annotations\n"{path}",benchmark,outlines.geojson')
         print(f"Import: {lamina('import', home / 'outlines.csv', '--study', 'benchmark').seconds:.1f} s")
-        measure(page, address, OUTLINES)
+        measure(page, OUTLINES)
 
 
 if __name__ == "__main__":

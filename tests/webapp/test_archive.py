@@ -2,6 +2,7 @@ import csv
 import io
 import shutil
 import zipfile
+from collections import Counter
 from datetime import timedelta
 
 import pytest
@@ -11,6 +12,7 @@ from django.utils import timezone
 from tests.webapp.conftest import lamina, run_jobs
 from webapp.detectors.promotion import promote
 from webapp.harvesting.models import Candidate
+from webapp.jobs.foreground import LaminaCommand, ProgressBar
 from webapp.jobs.models import Job
 from webapp.jobs.running import claim_first
 from webapp.jobs.sweeping import sweep
@@ -82,6 +84,22 @@ def test_a_bad_slide_fails_alone_and_is_retried(root, admin, study, entry, monke
         "positive",
         "",
     )
+
+
+def test_ctrl_c_cancels_every_slide_that_is_not_done(master, monkeypatch):
+    def interrupted_at_the_second(*arguments):
+        if Result.objects.exists():
+            raise KeyboardInterrupt
+        return real(*arguments)
+
+    real, command = runs.screen_file, LaminaCommand()
+    command.progress = ProgressBar()
+    monkeypatch.setattr(runs, "screen_file", interrupted_at_the_second)
+    with pytest.raises(KeyboardInterrupt):
+        command.run_job(lambda: services.start_screening(None, master))
+    job = Job.objects.filter(parts__isnull=False).last()
+    assert (job.state, Result.objects.count()) == ("cancelled", 1)
+    assert Counter(job.parts.values_list("state", flat=True)) == {"succeeded": 1, "cancelled": 9}
 
 
 def test_a_slide_whose_worker_was_given_up_on_has_one_result(root, admin, entry):
