@@ -30,7 +30,12 @@ def supervise(listener: socket.socket, address: str, report: Callable[[str], Non
     def start(name: str) -> subprocess.Popen[bytes]:
         shared = [listener.fileno()] if name == "web server" else []
         quiet = subprocess.DEVNULL  # errors go to standard error; the rest is Celery's advice on Ctrl-C
-        return subprocess.Popen(wanted[name], stdin=quiet, stdout=quiet, pass_fds=shared, env=environment)
+        # The web server inherits this mask. Its processes can hang when Ctrl-C and their parent both tell them to quit.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT] if shared else [])
+        try:
+            return subprocess.Popen(wanted[name], stdin=quiet, stdout=quiet, pass_fds=shared, env=environment)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
     running = {name: start(name) for name in wanted}
     try:

@@ -3,16 +3,20 @@ import { useState, type ReactNode } from "react";
 import { Link } from "react-router";
 import { api } from "../api/client";
 import { CurrentJobs } from "../jobs/CurrentJobs";
+import { useIsUnderWay } from "../jobs/jobs";
 import { about, useAction, useModels, useStory } from "../models/models";
 import { rowOfModel, SideBySide } from "../models/SideBySide";
 import { count } from "../shared/format";
 import { Section } from "../shared/Section";
+import { useStudy } from "../studies/studies";
 
 /** An admin's part: harvesting and fine-tuning above the gallery, and what the last round brought below it. */
 export function Rounds({ accepted, children }: { accepted: number; children: ReactNode }) {
   const [story, action] = [useStory(), useAction()];
   const [chosen, choose] = useState("");
   const all = useModels().data;
+  const study = useStudy();
+  const [isHarvesting, isTuning] = [useIsUnderWay(study, "harvest"), useIsUnderWay(study, "fine_tune")];
   const models = all?.filter(({ is_discarded }) => !is_discarded);
   const model = models?.find(({ id }) => `${id}` === chosen) ?? models?.[0];
   if (!model)
@@ -43,12 +47,14 @@ export function Rounds({ accepted, children }: { accepted: number; children: Rea
             />
             <Button
               variant="light"
+              loading={isHarvesting}
               onClick={() => action.mutate(() => api.POST("/api/models/{model_id}/harvests", about(model)))}
             >
               Harvest its false alarms
             </Button>
             <Button
               disabled={!accepted}
+              loading={isTuning}
               onClick={() => {
                 choose("");
                 action.mutate(() => api.POST("/api/models/{model_id}/fine-tunings", { ...about(model), body: {} }));
@@ -56,6 +62,11 @@ export function Rounds({ accepted, children }: { accepted: number; children: Rea
             >
               Fine-tune it on {count(accepted, "false alarm")}
             </Button>
+            {parent && model.overall && (
+              <Anchor size="sm" href="#before-and-after">
+                See before and after
+              </Anchor>
+            )}
           </Group>
           <Text size="xs" c="gray.7">
             Only training patients' slides that are approved as fully marked or as lesion-free are harvested.
@@ -65,9 +76,11 @@ export function Rounds({ accepted, children }: { accepted: number; children: Rea
       </Section>
       {children}
       {parent && model.overall && (
-        <Section title="Before and after, on test patients">
-          <SideBySide rows={[parent, model].map((each) => rowOfModel(each, story(each)))} />
-        </Section>
+        <div id="before-and-after">
+          <Section title="Before and after, on test patients">
+            <SideBySide rows={[parent, model].map((each) => rowOfModel(each, story(each)))} />
+          </Section>
+        </div>
       )}
     </>
   );

@@ -50,6 +50,7 @@ export function JobCard({ job, children }: { job: Job; children?: ReactNode }) {
     mutationFn: (how: "cancel" | "pause" | "resume" | "retry") => api.POST(`/api/jobs/{job_id}/${how}`, about(job)),
     onSettled: () => refresh("jobs"),
   });
+  const made = (job.result as { model?: number } | null)?.model;
   const took = job.started_at && job.finished_at && (Date.parse(job.finished_at) - Date.parse(job.started_at)) / 1000;
   return (
     <Paper component="article" aria-label={job.title} withBorder p="sm">
@@ -64,6 +65,11 @@ export function JobCard({ job, children }: { job: Job; children?: ReactNode }) {
           {job.kind === "screen" && job.state === "succeeded" && (
             <Button size="xs" variant="light" component={Link} to={`/studies/${study.id}/worklist`}>
               See the results
+            </Button>
+          )}
+          {made && (
+            <Button size="xs" variant="light" component={Link} to={`/studies/${study.id}/models/${made}`}>
+              See model {made}
             </Button>
           )}
           {job.kind === "screen" && isUnfinished(job) && (

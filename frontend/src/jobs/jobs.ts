@@ -31,3 +31,8 @@ export function useJobs(study: Schema<"Study">, page = 1) {
     placeholderData: keepPreviousData,
   });
 }
+
+/** Whether work of a kind waits or runs, so that a second click does not do it all again. */
+export function useIsUnderWay(study: Schema<"Study">, kind: string) {
+  return useJobs(study).data?.results.some((job) => job.kind === kind && isUnfinished(job)) ?? false;
+}

@@ -3,6 +3,7 @@ import { useState } from "react";
 import { Link } from "react-router";
 import { api, withFile } from "../api/client";
 import { CurrentJobs } from "../jobs/CurrentJobs";
+import { useIsUnderWay } from "../jobs/jobs";
 import { Empty } from "../shared/Empty";
 import { moment } from "../shared/format";
 import { Loaded } from "../shared/Loaded";
@@ -11,15 +12,16 @@ import { StudyPage } from "../studies/InStudy";
 import { inStudy, useStudy } from "../studies/studies";
 import { ScreenButton } from "../worklist/Screen";
 import { Comparison } from "./Comparison";
-import { useAction, useModels, usePromotions, type Center } from "./models";
+import { useAction, useModels, usePromotions, type Center, type Model } from "./models";
 import { Train } from "./Train";
 
-function ActiveModels() {
+function ActiveModels({ models }: { models: Model[] }) {
   const study = useStudy();
   const { promotions, activeAt } = usePromotions();
   const action = useAction();
   function row(center: Center) {
     const model = activeAt(center);
+    const fitted = models.find(({ fits, is_discarded }) => fits[center.slug] === "labels" && !is_discarded);
     const history = promotions
       .filter((promotion) => promotion.center === center.id)
       .map(({ id, model, promoted_by, promoted_at, reason, rolled_back_at }) => (
@@ -42,6 +44,11 @@ function ActiveModels() {
       ),
       history,
       <Group gap={4} justify="end" wrap="nowrap">
+        {fitted && !model && (
+          <Button size="compact-sm" variant="subtle" component={Link} to={`${fitted.id}`}>
+            Test and promote model {fitted.id}
+          </Button>
+        )}
         {model && (
           <Button
             size="compact-sm"
@@ -74,6 +81,7 @@ function ActiveModels() {
 export function Models() {
   const study = useStudy();
   const action = useAction();
+  const isTraining = useIsUnderWay(study, "train");
   const [showsDiscarded, setShowsDiscarded] = useState(false);
   function bringIn(file: File | null) {
     if (file)
@@ -120,14 +128,16 @@ export function Models() {
         {(models) =>
           models.length === 0 ? (
             <Empty title="No models yet">
-              Once lesions and healthy tissue are outlined and approved in a few patients, choose “Train a model”.
+              {isTraining
+                ? "The first appears here when its training ends. You may leave this page meanwhile."
+                : "Once lesions and healthy tissue are outlined and approved in a few patients, choose “Train a model”."}
             </Empty>
           ) : (
             <>
               <Section title="Every model at every center" actions={tableActions}>
                 <Comparison models={models.filter(({ is_discarded }) => showsDiscarded || !is_discarded)} />
               </Section>
-              <ActiveModels />
+              <ActiveModels models={models} />
             </>
           )
         }

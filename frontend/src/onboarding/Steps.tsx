@@ -3,6 +3,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useState, type ReactNode } from "react";
 import { Link } from "react-router";
 import { answer, api, type Schema } from "../api/client";
+import { useIsUnderWay } from "../jobs/jobs";
 import { Comparison } from "../models/Comparison";
 import { Discard, TestEverywhere } from "../models/ModelButtons";
 import { Caveats, LearningCurve } from "../models/ModelCard";
@@ -38,6 +39,7 @@ function WithModel({
   const action = useAction();
   const { activeAt } = usePromotions();
   const { needs, forTraining, forTesting } = useNeeds([center.id]);
+  const isTraining = useIsUnderWay(useStudy(), "train");
   const [wantsCurve, setWantsCurve] = useState(false);
   const [adapted, calibrated] = ["adapted", "calibrated"].map((origin) =>
     models.find((each) => each.origin === origin && each.parent === model.id && each.card.last_center === center.slug),
@@ -82,7 +84,7 @@ function WithModel({
           <Group>
             <Button
               variant={calibrated ? "default" : "filled"}
-              loading={action.isPending}
+              loading={action.isPending || (action.isSuccess && isTraining)}
               onClick={() => action.mutate(calibrate)}
             >
               {forTraining.length ? "Make an exploratory model" : calibrated ? "Calibrate again" : "Calibrate"}

@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 
 const COLUMNS = 5;
 const FEWEST_COLUMNS = 3;
+const KEY_BAR_HEIGHT = 44;
 const A_PAGE = 2 * COLUMNS;
 
 export interface GalleryAction<Item> {
@@ -25,6 +26,7 @@ interface Props<Item> {
 }
 
 const focus = (element: HTMLElement | null) => element?.focus({ preventScroll: true });
+const bringIntoView = (element: HTMLElement | null) => element?.scrollIntoView({ block: "nearest" });
 
 /** Crops to go through by keyboard: the arrows move, and each action has a key. */
 export function Gallery<Item>({ items, at, onMove, actions, forAll = [], empty, children }: Props<Item>) {
@@ -64,6 +66,8 @@ export function Gallery<Item>({ items, at, onMove, actions, forAll = [], empty, 
             key={first + index}
             role="option"
             aria-selected={first + index === at}
+            ref={first + index === at && at > 0 ? bringIntoView : undefined}
+            style={{ scrollMarginBottom: KEY_BAR_HEIGHT }}
             p={3}
             bd={`3px solid ${first + index === at ? "indigo.8" : "transparent"}`}
             onClick={() => onMove(first + index)}

@@ -1,3 +1,4 @@
+import { clamp } from "@mantine/hooks";
 import type { Schema } from "../api/client";
 import { Crop } from "./Crop";
 import { boxOf, type Box, type Geometry } from "./geometry";
@@ -10,7 +11,10 @@ function frameOf({ geometry, peak_x_px, peak_y_px }: Region, mpp: number | null)
   const [left, top, right, bottom] = boxOf(geometry as Geometry);
   const wanted = Math.max(1.3 * Math.max(right - left, bottom - top), NARROWEST_UM / (mpp ?? 1));
   const half = Math.min(wanted, WIDEST_UM / (mpp ?? 1)) / 2;
-  const [x, y] = 2 * half < wanted ? [peak_x_px, peak_y_px] : [(left + right) / 2, (top + bottom) / 2];
+  const reach = 0.9 * half; // a frame at the region's edge shows a little beyond it
+  const centre = (from: number, to: number, peak: number) =>
+    to - from > 2 * reach ? clamp(peak, from + reach, to - reach) : (from + to) / 2;
+  const [x, y] = [centre(left, right, peak_x_px), centre(top, bottom, peak_y_px)];
   return [x - half, y - half, x + half, y + half];
 }
 

@@ -51,9 +51,7 @@ function Details({ item }: { item: Outline }) {
   return (
     <>
       {isChanged(item, workbench) && history && (
-        <Badge color="grape">
-          {earlier ? "Changed from the dotted line" : "New since the last round"}
-        </Badge>
+        <Badge color="grape">{earlier ? "Changed from the dotted line" : "New since the last round"}</Badge>
       )}
       {conflicts.length > 0 && (
         <Text size="xs" c="orange.9">
