@@ -7,6 +7,7 @@ import { useIsUnderWay } from "../jobs/jobs";
 import { about, useAction, useModels, useStory } from "../models/models";
 import { rowOfModel, SideBySide } from "../models/SideBySide";
 import { count } from "../shared/format";
+import { Loaded } from "../shared/Loaded";
 import { Section } from "../shared/Section";
 import { useStudy } from "../studies/studies";
 
@@ -14,24 +15,27 @@ import { useStudy } from "../studies/studies";
 export function Rounds({ accepted, children }: { accepted: number; children: ReactNode }) {
   const [story, action] = [useStory(), useAction()];
   const [chosen, choose] = useState("");
-  const all = useModels().data;
+  const query = useModels();
+  const all = query.data;
   const study = useStudy();
   const [isHarvesting, isTuning] = [useIsUnderWay(study, "harvest"), useIsUnderWay(study, "fine_tune")];
   const models = all?.filter(({ is_discarded }) => !is_discarded);
   const model = models?.find(({ id }) => `${id}` === chosen) ?? models?.[0];
   if (!model)
     return (
-      models && (
-        <>
-          <Text size="sm">
-            Hard negatives are a model's false alarms, from which it can learn.{" "}
-            <Anchor size="sm" underline="always" component={Link} to="../models">
-              Train a model first.
-            </Anchor>
-          </Text>
-          {children}
-        </>
-      )
+      <Loaded query={query}>
+        {() => (
+          <>
+            <Text size="sm">
+              Hard negatives are a model's false alarms, from which it can learn.{" "}
+              <Anchor size="sm" underline="always" component={Link} to="../models">
+                Train a model first.
+              </Anchor>
+            </Text>
+            {children}
+          </>
+        )}
+      </Loaded>
     );
   const parent = model.origin === "fine_tuned" && all?.find(({ id }) => id === model.parent);
   return (

@@ -69,7 +69,7 @@ export function DetailsForm({ folder, isReady }: { folder: string; isReady: bool
   const study = useStudy();
   const person = usePerson();
   const { isSending, add } = useUploads();
-  const centers = useCenters(person.is_site_admin === true).data ?? [];
+  const { data: centers, error } = useCenters(person.is_site_admin === true);
   const asked = useSearchParams()[0].get("center");
   const [center, setCenter] = useState((person.is_site_admin && asked) || `${person.center ?? ""}`);
   const [typed, setTyped] = useState(BLANK);
@@ -121,8 +121,9 @@ export function DetailsForm({ folder, isReady }: { folder: string; isReady: bool
         {person.is_site_admin && !folder && (
           <NativeSelect
             label="Center that owns the slides"
-            description={centers.length === 0 && <Link to="/people">Add your hospital first</Link>}
-            data={centerOptions(centers, "Choose a center")}
+            error={error?.message}
+            description={centers?.length === 0 && <Link to="/people">Add your hospital first</Link>}
+            data={centerOptions(centers ?? [], "Choose a center")}
             value={center}
             onChange={(event) => setCenter(event.target.value)}
           />
@@ -164,7 +165,7 @@ export function DetailsForm({ folder, isReady }: { folder: string; isReady: bool
           study.role === "admin" &&
           claim("approved", "Its outlines are already agreed, and need no review here")}
       </fieldset>
-      {isReady && preview.error && <Alert color="red">{preview.error.message}</Alert>}
+      {isReady && !isSending && preview.error && <Alert color="red">{preview.error.message}</Alert>}
       {isReady && !isSending && preview.data && <Preview {...preview.data} />}
       <Group justify="space-between" wrap="nowrap">
         <Text size="xs" c="gray.7">

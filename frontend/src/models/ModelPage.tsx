@@ -65,7 +65,9 @@ function Page({ model, models }: { model: Model; models: Model[] }) {
             {evaluation ? (
               <Report evaluation={evaluation} />
             ) : (
-              <Text size="sm">Not tested here. That takes test patients with approved outlines.</Text>
+              <Text size="sm">
+                Not tested here yet. “Test at every center” scores it on test patients with approved outlines.
+              </Text>
             )}
           </Section>
         );
