@@ -84,7 +84,7 @@ export function Onboarding() {
         }
       </Loaded>
       <Stack gap={4} pos="sticky" bottom={8}>
-        <CurrentJobs />
+        <CurrentJobs kinds={["survey", "adapt", "train", "evaluate"]} />
       </Stack>
     </StudyPage>
   );
