@@ -44,7 +44,7 @@ def test_from_sign_in_through_calibration_to_the_heatmap(admin, new_page, instal
     next(process for process in processes if "--queues=training" in process.cmdline()).kill()
     click(admin, "Log")
     expect(admin.get_by_role("log")).to_contain_text("will be taken up again", **JOB)
-    expect(admin.get_by_role("link", name="Model 1")).to_be_visible(**JOB)
+    expect(admin.get_by_role("link", name="Model 1", exact=True)).to_be_visible(**JOB)
     assert len(admin.request.get("/api/studies/1/models").json()) == 1
     assert "Going on from the checkpoint" in admin.request.get("/api/jobs/1/log").text()
 

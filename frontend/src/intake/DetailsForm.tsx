@@ -80,6 +80,7 @@ export function DetailsForm({ folder, isReady }: { folder: string; isReady: bool
   const manifests = found.data?.manifests ?? [];
   const manifest = [...manifests, ""].find((name) => name === chosen) ?? (manifests.length === 1 ? manifests[0] : "");
   const preview = usePreview(["preview", found.dataUpdatedAt], { ...settled, folder, manifest }, isReady);
+  const showsPreview = isReady && !(isSending && manifest); // whose files would seem to be missing
   const hasOutlines = isReady && preview.data?.has_outlines;
   const start = useMutation({
     async mutationFn() {
@@ -165,8 +166,8 @@ export function DetailsForm({ folder, isReady }: { folder: string; isReady: bool
           study.role === "admin" &&
           claim("approved", "Its outlines are already agreed, and need no review here")}
       </fieldset>
-      {isReady && !isSending && preview.error && <Alert color="red">{preview.error.message}</Alert>}
-      {isReady && !isSending && preview.data && <Preview {...preview.data} />}
+      {showsPreview && preview.error && <Alert color="red">{preview.error.message}</Alert>}
+      {showsPreview && preview.data && <Preview {...preview.data} />}
       <Group justify="space-between" wrap="nowrap">
         <Text size="xs" c="gray.7">
           Patient numbers and file names are shown only to the owning center. A slide with no patient neither trains nor
