@@ -5,6 +5,7 @@ import { useOutbox } from "../annotations/outbox";
 import { answer, api } from "../api/client";
 import { refresh } from "../api/queryClient";
 import { count, moment } from "../shared/format";
+import { LineIcon } from "../shared/LineIcon";
 
 export function Notices() {
   const { data: notices = [] } = useQuery({
@@ -43,16 +44,7 @@ export function Notices() {
             title="Notifications"
             rightSection={unread.length > 0 && <Badge variant="filled">{unread.length}</Badge>}
           >
-            <svg
-              viewBox="0 0 24 24"
-              width={20}
-              fill="none"
-              stroke="currentColor"
-              strokeWidth={1.7}
-              strokeLinejoin="round"
-            >
-              <path d="M4 17h16l-2-3v-4a6 6 0 0 0-12 0v4zM10 20a2.5 2.5 0 0 0 4 0" />
-            </svg>
+            <LineIcon path="M4 17h16l-2-3v-4a6 6 0 0 0-12 0v4zM10 20a2.5 2.5 0 0 0 4 0" />
           </Button>
         </Menu.Target>
         <Menu.Dropdown>

@@ -1,6 +1,7 @@
 import { ActionIcon, Divider, Paper, SegmentedControl, Stack, Text, Tooltip } from "@mantine/core";
 import { useLocalStorage, type HotkeyItem } from "@mantine/hooks";
 import { useState } from "react";
+import { LineIcon } from "../../shared/LineIcon";
 import { useHighlight } from "../map/useHighlight";
 import { Setting } from "../Setting";
 import { useKeys } from "../useKeys";
@@ -41,17 +42,7 @@ function ToolButton({
         onMouseDown={(event) => event.preventDefault()}
         onClick={onClick}
       >
-        <svg
-          viewBox="0 0 24 24"
-          width={20}
-          fill="none"
-          stroke="currentColor"
-          strokeWidth={1.7}
-          strokeLinejoin="round"
-          strokeLinecap="round"
-        >
-          <path d={icon} />
-        </svg>
+        <LineIcon path={icon} />
       </ActionIcon>
     </Tooltip>
   );
