@@ -59,9 +59,12 @@ export function ProgressPanel() {
   const { username } = usePerson();
   const isAlone = useStudy().review_rules.is_single_reader && isReviewer;
   const [showsGallery, gallery] = useDisclosure();
+  // A request that came back unmet keeps the slide from being agreed, so a reviewer is led to it last.
+  const queried = shown.filter(({ state }) => state === "changes_requested");
+  const toVisit = waiting.length || !isReviewer ? waiting : queried;
   useKeys([
-    ["W", () => reveal(next(waiting))],
-    ["shift+W", () => reveal(next(waiting, -1))],
+    ["W", () => reveal(next(toVisit))],
+    ["shift+W", () => reveal(next(toVisit, -1))],
     ["shift+G", () => shown.length > 0 && gallery.open()],
   ]);
   const isAssigned = assignments.some(
@@ -118,9 +121,9 @@ export function ProgressPanel() {
         />
       )}
       <Group gap={4}>
-        {waiting.length > 0 && (
-          <Button size="compact-sm" variant="light" onClick={() => reveal(next(waiting))}>
-            Next of {waiting.length} for you (W)
+        {toVisit.length > 0 && (
+          <Button size="compact-sm" variant="light" onClick={() => reveal(next(toVisit))}>
+            {waiting.length ? `Next of ${waiting.length} for you` : count(queried.length, "open request")} (W)
           </Button>
         )}
         {shown.length > 0 && (
