@@ -35,12 +35,11 @@ def picture(width, height, seed=0):
     return cv2.resize(coarse, (width, height), interpolation=cv2.INTER_CUBIC)
 
 
-def write_aperio(path, pixels, header="MPP = 0.5", **options):
+def write_aperio(path, pixels, header="MPP = 0.5", compression="jpeg", compressionargs=None, **options):
     """With a label and a macro image."""
     plain = {"photometric": "rgb", "metadata": None}
     with tifffile.TiffWriter(path) as tiff:
-        tiled = {"tile": (240, 240), "compression": options.pop("compression", "jpeg"), **plain}
-        tiled |= {"compressionargs": options.pop("compressionargs", None)}
+        tiled = {"tile": (240, 240), "compression": compression, "compressionargs": compressionargs, **plain}
         tiff.write(pixels, description=f"Aperio Image Library\n|{header}", **tiled, **options)
         tiff.write(pixels[::16, ::16], description="Aperio Image Library\nthumbnail", **plain)
         tiff.write(cv2.resize(pixels, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA), **tiled)

@@ -113,13 +113,16 @@ class FolderImport:
     def _take_unused_rows(self) -> None:
         """A row with no file among these may describe a slide that the study already has."""
         by_name: dict[str, list[Row]] = defaultdict(list)
-        rows = self._details.unused_rows()
-        for other, count in Counter(filter(None, map(self._other_center, rows))).items():
+        elsewhere: Counter[str] = Counter()
+        for row in self._details.unused_rows():
+            if other := self._other_center(row):
+                elsewhere[other] += 1
+            else:
+                by_name[Name(row.cells.get("slide", "").replace("\\", "/")).name.casefold()].append(row)
+        for other, count in elsewhere.items():
             self._intake.report(
                 Report(f"{count} of the rows", Outcome.SKIPPED, f"The manifest gives them to “{other}”.")
             )
-        for row in (row for row in rows if not self._other_center(row)):
-            by_name[Name(row.cells.get("slide", "").replace("\\", "/")).name.casefold()].append(row)
         known: dict[str, list[Slide]] = defaultdict(list)
         own = self._intake.study.study_slides.filter(center=self._center)
         for slide in Slide.objects.filter(pk__in=own.values("slide")).only("name", "file_name") if by_name else ():

@@ -37,7 +37,7 @@ export function Rounds({ accepted, children }: { accepted: number; children: Rea
         )}
       </Loaded>
     );
-  const parent = model.origin === "fine_tuned" && all?.find(({ id }) => id === model.parent);
+  const before = model.origin === "fine_tuned" && model.overall && all?.find(({ id }) => id === model.parent);
   return (
     <>
       <Section title="A round: harvest, judge, fine-tune">
@@ -66,7 +66,7 @@ export function Rounds({ accepted, children }: { accepted: number; children: Rea
             >
               Fine-tune it on {count(accepted, "false alarm")}
             </Button>
-            {parent && model.overall && (
+            {before && (
               <Anchor size="sm" href="#before-and-after">
                 See before and after
               </Anchor>
@@ -79,10 +79,10 @@ export function Rounds({ accepted, children }: { accepted: number; children: Rea
         </Stack>
       </Section>
       {children}
-      {parent && model.overall && (
+      {before && (
         <div id="before-and-after">
           <Section title="Before and after, on test patients">
-            <SideBySide rows={[parent, model].map((each) => rowOfModel(each, story(each)))} />
+            <SideBySide rows={[before, model].map((each) => rowOfModel(each, story(each)))} />
           </Section>
         </div>
       )}

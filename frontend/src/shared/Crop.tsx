@@ -37,19 +37,20 @@ export function Crop({ slideId, shapes, box, label }: { slideId: number; shapes:
       style={{ display: "block", width: "100%", background: "#f3f3f3" }}
     >
       <image href={regionUrl(slideId, halvings, x, y, side)} {...square} />
-      {shapes.flatMap(({ geometry, colour, isDashed }, index) =>
-        [CASING, colour].map((stroke, layer) => (
+      {shapes.flatMap(({ geometry, colour, isDashed }, index) => {
+        const path = pathOf(geometry, wanted / 40);
+        return [CASING, colour].map((stroke, layer) => (
           <path
             key={`${index} ${layer}`}
-            d={pathOf(geometry, wanted / 40)}
+            d={path}
             fill="none"
             stroke={stroke}
             strokeWidth={layer ? 2 : 3.5}
             strokeDasharray={isDashed ? "5 4" : undefined}
             vectorEffect="non-scaling-stroke"
           />
-        )),
-      )}
+        ));
+      })}
     </svg>
   );
 }
